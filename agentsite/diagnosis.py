@@ -17,7 +17,7 @@ from chat.runtime import loop
 from guidelines.connections.credentials import unlock
 from guidelines.connections.models import ModelEndpoint
 from guidelines.connections.vault import Locked
-from guidelines.index import current, lite, outbox
+from guidelines.index import current, english, lite, outbox
 from guidelines.models import Tool
 
 MOST_QUEUED = 60  # about what beat sends in a minute
@@ -37,6 +37,12 @@ def database() -> str:
 
 def embedder() -> str:
     found = current.configured_embedder()
+    return f"{found.name}, {found.embed(['hello']).shape[1]} dimensions"
+
+
+def english_model() -> str:
+    if not (found := english.configured()):
+        return "not used"
     return f"{found.name}, {found.embed(['hello']).shape[1]} dimensions"
 
 
@@ -110,6 +116,7 @@ CHECKS = [
     Check(
         "Embedder", embedder, "Check AGENTSITE_EMBEDDING_MODEL and AGENTSITE_EMBEDDING_BASE_URL."
     ),
+    Check("English model", english_model, "Check AGENTSITE_ENGLISH_MODEL, or set it to off."),
     Check("Milvus", milvus, "Mend the embedder first, then AGENTSITE_MILVUS_URI and its token."),
     Check("Index", index, "Mend the cause above; waiting items are then indexed by themselves."),
     Check("Redis", redis, "Check REDIS_URL, and that Redis and `agentsite worker` are running."),

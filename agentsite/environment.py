@@ -52,6 +52,7 @@ class Environment(BaseSettings):
     embedding_model: str = ""
     embedding_base_url: str = ""
     embedding_api_key: str = ""
+    english_model: str = ""
 
     database_url: str = Field("", validation_alias="DATABASE_URL")
     database_pool: int = Field(10, gt=0)

@@ -10,7 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from agentsite import installation
 from chat.runtime import leases, loop, turns, wakeups
 from guidelines import background
-from guidelines.index import current, lite, outbox
+from guidelines.index import current, english, lite, outbox
 
 logger = logging.getLogger(__name__)
 
@@ -58,5 +58,6 @@ def _warm_up() -> None:
     try:
         current.embedder().embed(["hello"])
         current.store().open()
+        english.available()
     except Exception as error:
         logger.warning("Search is not ready: %s", error)

@@ -35,6 +35,7 @@ TRUSTED_PROXIES = int(env.https) if env.trusted_proxies is None else env.trusted
 TOOL_MODULES = ["agentsite.demos.tools", *environment.split(env.tool_modules)]
 
 EMBEDDING_MODEL = env.embedding_model
+ENGLISH_MODEL = env.english_model
 EMBEDDING_BASE_URL = env.embedding_base_url
 EMBEDDING_API_KEY = env.embedding_api_key
 MILVUS_ADDRESS = env.milvus_uri or str(DATA_DIR / "vectors.db")

@@ -16,11 +16,11 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks import public_sets, variants
-from benchmarks.baselines import Baselines
+from benchmarks import baselines, public_sets, variants
+from benchmarks.direct import Models
 from benchmarks.public_sets import Trial
-from guidelines.index.embedders import DEFAULT_MODEL, make_embedder
-from guidelines.index.ranking import POOL, Profile, nomination_vector, rank, read_message
+from guidelines.index.embedders import DEFAULT_MODEL
+from guidelines.index.ranking import rank
 from tests.support.server import Server
 
 SETS = ["banking77", "clinc150", "xsid", "nlupp", "two", "long", "bare"]
@@ -127,20 +127,12 @@ class Product:
         return self.slugs[rules]
 
 
-def ranked_directly(trial: Trial, embed: Callable[[list[str]], NDArray]) -> Iterator[Answer]:
-    """The product's ranking without a server, and with an exact search in place of Milvus."""
-    texts = [[rule.condition, *rule.examples] for rule in trial.rules]
-    profiles = [Profile(tuple(own), embed(own)) for own in texts]
-    centres = np.array([nomination_vector(profile) for profile in profiles])
-    for case in trial.cases:
-        query = read_message(case.message)
-        vectors = embed(list(query.texts))
-        pool = np.unique(np.argsort(-vectors @ centres.T)[:, :POOL])
-        fits = rank(query, vectors, [profiles[rule] for rule in pool])
-        best = sorted(zip(pool, fits, strict=True), key=lambda pair: -pair[1].score)
-        keys = [trial.rules[rule].key for rule, _ in best]
-        matched = [trial.rules[rule].key for rule, fit in best if fit.applies]
-        yield Answer(case.keys, keys[:CANDIDATES], set(matched[:MATCHED]))
+def ranked_directly(trial: Trial, models: Models) -> Iterator[Answer]:
+    for found in models.nominated(trial):
+        fits = rank(found.query, found.vectors, found.profiles)
+        best = sorted(zip(found.keys, fits, strict=True), key=lambda pair: -pair[1].score)
+        matched = [key for key, fit in best if fit.applies]
+        yield Answer(found.case.keys, [key for key, _ in best[:CANDIDATES]], set(matched[:MATCHED]))
 
 
 def by_scores(trial: Trial, scores: NDArray, measures: list[Measure]) -> list[Answer]:
@@ -168,18 +160,21 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[1001, 1002, 1003])
     parser.add_argument("--messages", type=int, default=1800, help="a set, over all seeds")
     parser.add_argument("--embedding-model", default=DEFAULT_MODEL)
+    parser.add_argument("--english-model", default="", help='a name, a folder or "off"')
     parser.add_argument("--direct", action="store_true", help="call the ranking, not `match/`")
     options = parser.parse_args()
-    baselines = Baselines(make_embedder(options.embedding_model))
+    models = Models(options.embedding_model, options.english_model)
     print("| Set | Measure | Messages | Plain centroid | Reference | Agentsite |")
     print("|---|---|---|---|---|---|")
     with ExitStack() as stack:
-        answer: Callable[[Trial], Iterator[Answer]] = partial(
-            ranked_directly, embed=baselines.embed
-        )
+        answer: Callable[[Trial], Iterator[Answer]] = partial(ranked_directly, models=models)
         if not options.direct:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
-            server = Server(folder, AGENTSITE_EMBEDDING_MODEL=options.embedding_model)
+            server = Server(
+                folder,
+                AGENTSITE_EMBEDDING_MODEL=options.embedding_model,
+                AGENTSITE_ENGLISH_MODEL=options.english_model,
+            )
             answer = Product(stack.enter_context(server)).answers
         for name in options.sets:
             for title, trials, measures in rows(
@@ -187,7 +182,7 @@ def main() -> None:
             ):
                 centroid, reference, ours = columns = [], [], []
                 for trial in trials:
-                    cosines, estimates = baselines.scores(trial)
+                    cosines, estimates = baselines.scores(trial, models.embed)
                     centroid += by_scores(trial, cosines, measures)
                     reference += by_scores(trial, estimates, measures)
                     ours += answer(trial)

@@ -1,43 +1,33 @@
 """Two simple classifiers over the same embeddings, to set the product's figures beside."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.public_sets import Trial
-from guidelines.index.embedders import Embedder
 
 SHARPNESS = 2.0
 SPELLING = 0.5
 RIDGE = 0.1
 
 
-class Baselines:
-    def __init__(self, embedder: Embedder) -> None:
-        self.embedder = embedder
-        self.vectors: dict[str, NDArray] = {}
+def scores(trial: Trial, embed: Callable[[list[str]], NDArray]) -> tuple[NDArray, NDArray]:
+    """Message by rule: the cosine to the rule's centroid, and the reference's estimate.
 
-    def scores(self, trial: Trial) -> tuple[NDArray, NDArray]:
-        """Message by rule: the cosine to the rule's centroid, and the reference's estimate.
-
-        The reference is kernel ridge regression over the embeddings plus character n-grams.
-        """
-        owned = [{rule.condition, *rule.examples} for rule in trial.rules]
-        known = sorted(set().union(*owned))
-        texts, n = known + [case.message for case in trial.cases], len(known)
-        labels = np.array([[text in own for own in owned] for text in known], np.float32)
-        vectors = self.embed(texts)
-        kernel = np.exp(SHARPNESS * (vectors @ vectors[:n].T - 1)) + SPELLING * _spelling(texts, n)
-        return (
-            vectors[n:] @ _unit(labels.T @ vectors[:n]).T,
-            kernel[n:] @ np.linalg.solve(kernel[:n] + RIDGE * np.eye(n), labels),
-        )
-
-    def embed(self, texts: list[str]) -> NDArray:
-        if new := [text for text in dict.fromkeys(texts) if text not in self.vectors]:
-            self.vectors.update(zip(new, self.embedder.embed(new), strict=True))
-        return np.array([self.vectors[text] for text in texts])
+    The reference is kernel ridge regression over the embeddings plus character n-grams.
+    """
+    owned = [{rule.condition, *rule.examples} for rule in trial.rules]
+    known = sorted(set().union(*owned))
+    texts, n = known + [case.message for case in trial.cases], len(known)
+    labels = np.array([[text in own for own in owned] for text in known], np.float32)
+    vectors = embed(texts)
+    kernel = np.exp(SHARPNESS * (vectors @ vectors[:n].T - 1)) + SPELLING * _spelling(texts, n)
+    return (
+        vectors[n:] @ _unit(labels.T @ vectors[:n]).T,
+        kernel[n:] @ np.linalg.solve(kernel[:n] + RIDGE * np.eye(n), labels),
+    )
 
 
 def _spelling(texts: list[str], known: int) -> NDArray:

@@ -7,20 +7,19 @@ benchmarks.accuracy reports on.
 import argparse
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks import public_sets, variants
+from benchmarks.direct import Models
 from benchmarks.public_sets import Trial
-from guidelines.index.embedders import DEFAULT_MODEL, make_embedder
-from guidelines.index.ranking import POOL, Profile, evidence
+from guidelines.index.embedders import DEFAULT_MODEL
+from guidelines.index.ranking import evidence
 from guidelines.index.ranking.signals import Signals, measure
-from guidelines.index.ranking.wording import read_wording
 
 # How much each kind of rulebook counts, in the fit of the best rule and in that of further ones.
 BEST = {"small": 3, "medium": 1, "banking": 3, "clinc": 2, "uneven": 2, "xsid": 1.6, "nlupp": 0.3}
@@ -72,19 +71,15 @@ def trials(folder: Path) -> Iterator[tuple[str, Trial]]:
         yield "medium", variants.small_agent(sources[0][1], size, "en", outside, seed)
 
 
-def measured(trial: Trial, embed: Callable[[str], NDArray]) -> Iterator[Measured]:
-    texts = [(rule.condition, *rule.examples) for rule in trial.rules]
-    profiles = [Profile(own, np.array([embed(text) for text in own])) for own in texts]
-    centres = np.array([profile.centre for profile in profiles])
-    for case in trial.cases:
-        vector, wording = embed(case.message), read_wording(case.message)
-        pool = np.argsort(-centres @ vector)[:POOL]
+def measured(trial: Trial, models: Models) -> Iterator[Measured]:
+    for found in models.nominated(trial, whole=True):
+        [wording] = found.query.wordings()
         yield Measured(
-            measure([wording], vector[None], [profiles[rule] for rule in pool]),
-            np.array([profiles[rule].size for rule in pool], np.float32),
+            measure([wording], found.vectors, found.profiles),
+            np.array([profile.size for profile in found.profiles], np.float32),
             wording.length,
-            np.array([trial.rules[rule].key in case.keys for rule in pool]),
-            len(case.keys),
+            np.array([key in found.case.keys for key in found.keys]),
+            len(found.case.keys),
         )
 
 
@@ -155,11 +150,10 @@ def print_weights(found: Mapping[str, list[Measured]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    embedder = make_embedder(DEFAULT_MODEL)
-    embed = cache(lambda text: embedder.embed([text])[0])
+    models = Models(DEFAULT_MODEL)
     found: dict[str, list[Measured]] = defaultdict(list)
     for kind, trial in trials(parser.parse_args().data):
-        found[kind] += measured(trial, embed)
+        found[kind] += measured(trial, models)
     print_weights(found)
 
 

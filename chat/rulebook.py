@@ -28,7 +28,7 @@ class StoredRulebook:
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
         self.standing = finder.remember("standing", self._read_standing)
-        self._vectors: dict[tuple[str, ...], Vectors] = {}
+        self._vectors: dict[Any, Vectors] = {}
 
     @cached_property
     def _search(self) -> Search:

@@ -8,6 +8,7 @@ from journeys.specs import JourneySpec
 
 class Journey(IndexedItem):
     spec_class = JourneySpec
+    is_ranked = True
 
     title = models.CharField(_("title"), max_length=200)
     conditions = list_field(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from guidelines.index import current
+from guidelines.index import current, english
 from tests.support import browsers
 from tests.support.model_server import ModelServer
 from tests.support.script import Script
@@ -18,9 +18,13 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def remembered_vectors():
-    """Tests embed the same demo texts again and again; the real model does each once."""
-    embedder, known = current.configured_embedder(), {}
-    embed = embedder.embed
+    """Tests embed the same demo texts again and again; the real models do each once."""
+    remember_vectors(current.configured_embedder())
+    remember_vectors(english.configured())
+
+
+def remember_vectors(embedder):
+    embed, known = embedder.embed, {}
 
     def remembering(texts):
         if new := [text for text in texts if text not in known]:

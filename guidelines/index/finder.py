@@ -4,7 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from guidelines.batches import batches
 from guidelines.contents import Contents
 from guidelines.index import current, lite, outbox, vectors, words
 from guidelines.index.embedders.base import Vectors
+from guidelines.index.embedders.english import EnglishEmbedder
 from guidelines.index.ranking import Profile, nomination_vector
 from guidelines.index.store import Store
 from guidelines.models import Agent
@@ -158,15 +159,37 @@ class Finder:
         self, items: Sequence[Spec | Wording], store: Store | None = None
     ) -> list[Profile]:
         """What ranking needs to know of each item. The specs must be of one section."""
+        return vectors.cached((store or current.store()).prompt_embedder, *self._worded(items))
+
+    def paired_profiles(
+        self, items: Sequence[Spec | Wording], reader: EnglishEmbedder, store: Store | None = None
+    ) -> list[Profile]:
+        """The same for items of any sections, with the English model's vectors added.
+
+        None at all unless every item is in English and has, or can soon have, those vectors.
+        """
+        if not all(self._is_english(self.wording(item), reader) for item in items):
+            return []
+        embedder = (store or current.store()).prompt_embedder
+        groups = [self._worded(list(group)) for _, group in groupby(items, type)]
+        try:
+            return [p for group in groups for p in vectors.paired(embedder, reader, *group)]
+        except vectors.Behind:
+            return []
+
+    def _is_english(self, wording: Wording, reader: EnglishEmbedder) -> bool:
+        name = ("english", reader.name, wording.fingerprint)
+        return self.remember(name, lambda: reader.reads(wording.texts))
+
+    def _worded(self, items: Sequence[Spec | Wording]) -> tuple[str, list[vectors.Worded]]:
         specs = [item for item in items if isinstance(item, Spec)]
         kind = self._kind(specs[0].section) if specs else ""
         if unknown := [spec.ref.key for spec in specs if spec.ref not in self._pks]:
             self._look_up_pks(specs[0].section, unknown)
-        worded = [
+        return kind, [
             (self._pks.get(item.ref) if isinstance(item, Spec) else None, self.wording(item))
             for item in items
         ]
-        return vectors.cached((store or current.store()).prompt_embedder, kind, worded)
 
     def wording(self, item: Spec | Wording) -> Wording:
         if isinstance(item, Wording):

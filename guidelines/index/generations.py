@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from guidelines.index import current, outbox, vectors
+from guidelines.index import current, english, outbox, vectors
 from guidelines.index.store import StoreError
 from guidelines.models import Generation, IndexJob
 
@@ -120,5 +120,6 @@ def _drop(generation: Generation) -> None:
         logger.warning("An old collection will be dropped later: %s", error)
         return
     others = Generation.objects.exclude(pk=generation.pk)
-    vectors.keep_only(set(others.values_list("embedder", flat=True)))
+    in_use = set(others.values_list("embedder", flat=True))
+    vectors.keep_only(in_use | {second.name} if (second := english.configured()) else in_use)
     generation.delete()

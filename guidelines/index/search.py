@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
-from guidelines.index import current, vectors, words
+from guidelines.index import current, english, vectors, words
 from guidelines.index.embedders import EmbeddingError
 from guidelines.index.embedders.base import Vectors
+from guidelines.index.embedders.english import side_by_side
+from guidelines.index.embedders.local import LocalEmbedder
 from guidelines.index.finder import Finder
-from guidelines.index.ranking import Fit, Query, rank
+from guidelines.index.ranking import Fit, Query, glossed, rank
 from guidelines.index.store import Store, StoreError
 from guidelines.specs import Spec, Wording
 
@@ -19,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 class Search:
-    def __init__(self, finder: Finder, known: dict[tuple[str, ...], Vectors]) -> None:
+    def __init__(self, finder: Finder, known: dict[Any, Vectors]) -> None:
         self.finder = finder
         self._vectors = known
         self._failure: EmbeddingError | StoreError | None = None
@@ -79,12 +81,29 @@ class Search:
     def rank(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
         if self._can_embed:
             try:
-                embedded = self.embedded(query)
-                groups = [list(group) for _, group in groupby(items, type)]
-                profiles = [p for group in groups for p in self.finder.profiles(group, self._store)]
-                return rank(query, embedded, profiles)
+                return self._rank_in_english(query, items) or self._rank_glossed(query, items)
             except EmbeddingError as error:
                 self._note(error)
         counter = words.WordCounter()
         worded = [(None, self.finder.wording(item)) for item in items]
         return rank(query, counter.embed(query.texts), vectors.cached(counter, "", worded))
+
+    def _rank_in_english(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
+        """Nothing, unless the message and all of the items are in English."""
+        reader = english.available()
+        if not (reader and all(reader.reads([text]) for text in query.texts)):
+            return []
+        if not (profiles := self.finder.paired_profiles(items, reader, self._store)):
+            return []
+        if (key := (reader, query.texts)) not in self._vectors:
+            self._vectors[key] = side_by_side(self.embedded(query), reader.embed(query.texts))
+        return rank(query, self._vectors[key], profiles)
+
+    def _rank_glossed(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
+        store, embedded = self._store, self.embedded(query)
+        groups = [list(group) for _, group in groupby(items, type)]
+        profiles = [p for group in groups for p in self.finder.profiles(group, store)]
+        # A service would need several more calls for each turn.
+        if isinstance(store.embedder, LocalEmbedder):
+            query = glossed(query, embedded, profiles, partial(vectors.of_words, store.embedder))
+        return rank(query, embedded, profiles)

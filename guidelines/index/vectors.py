@@ -1,7 +1,8 @@
 """Turns wordings into vectors, embedding only the texts that have none stored."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from cachetools import LRUCache
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from guidelines.batches import batches
 from guidelines.index.embedders import Embedder
+from guidelines.index.embedders.english import side_by_side
 from guidelines.index.ranking import Profile
 from guidelines.models import StoredVectors
 from guidelines.specs.base import Wording, digest
@@ -16,13 +18,23 @@ from guidelines.specs.base import Wording, digest
 # A row's primary key, or None for an item that is not stored, and what it says now.
 Worded = tuple[int | None, Wording]
 CACHED_TEXTS = 30_000
+CACHED_WORDS = 20_000
+MOST_LATE = 100  # texts that a turn embeds because the worker has not given them English vectors
 
 _profiles: LRUCache[tuple[str, int], Profile] = LRUCache(CACHED_TEXTS, lambda p: len(p.texts))
+_words: LRUCache[tuple[str, str], NDArray[np.float32]] = LRUCache(CACHED_WORDS)
 _lock = threading.Lock()
 
 
+class Behind(Exception):
+    """Too many of the rows were indexed before there was an English model."""
+
+
 def build(embedder: Embedder, kind: str, items: Sequence[Worded]) -> list[Profile]:
-    known = _stored(embedder, kind, [pk for pk, _ in items if pk])
+    return _build(embedder, _stored(embedder, kind, items), items)
+
+
+def _build(embedder: Embedder, known: dict[int, NDArray], items: Sequence[Worded]) -> list[Profile]:
     digests = {text: digest(text) for _, wording in items for text in wording.texts}
     if missing := [text for text, number in digests.items() if number not in known]:
         # Rounded as they will be stored, so that a score does not shift once a rule is indexed.
@@ -40,16 +52,52 @@ def build(embedder: Embedder, kind: str, items: Sequence[Worded]) -> list[Profil
 
 
 def cached(embedder: Embedder, kind: str, items: Sequence[Worded]) -> list[Profile]:
-    keys = [(embedder.name, wording.fingerprint) for _, wording in items]
+    return _remembered(embedder.name, items, lambda missing: build(embedder, kind, missing))
+
+
+def paired(
+    embedder: Embedder, english: Embedder, kind: str, items: Sequence[Worded]
+) -> list[Profile]:
+    """Profiles with both models' vectors. Raises `Behind`."""
+
+    def make(missing: list[Worded]) -> list[Profile]:
+        known, in_english = _stored(embedder, kind, missing), _stored(english, kind, missing)
+        if len(known.keys() - in_english.keys()) > MOST_LATE:
+            raise Behind
+        both = _build(embedder, known, missing), _build(english, in_english, missing)
+        return [
+            replace(first, vectors=side_by_side(first.vectors, second.vectors), paired=True)
+            for first, second in zip(*both, strict=True)
+        ]
+
+    return _remembered(f"{embedder.name} with {english.name}", items, make)
+
+
+def _remembered(
+    name: str, items: Sequence[Worded], make: Callable[[list[Worded]], list[Profile]]
+) -> list[Profile]:
+    keys = [(name, wording.fingerprint) for _, wording in items]
     with _lock:
         found = {key: _profiles[key] for key in keys if key in _profiles}
     missing = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
     if missing:
-        built = dict(zip(missing, build(embedder, kind, list(missing.values())), strict=True))
+        built = dict(zip(missing, make(list(missing.values())), strict=True))
         with _lock:
             _profiles.update(built)
         found |= built
     return [found[key] for key in keys]
+
+
+def of_words(embedder: Embedder, words: Sequence[str]) -> NDArray[np.float32]:
+    with _lock:
+        found = {word: _words.get((embedder.name, word)) for word in words}
+    if missing := [word for word, vector in found.items() if vector is None]:
+        # Copied, or one word would keep its whole batch in memory.
+        fresh = dict(zip(missing, map(np.copy, embedder.embed(missing)), strict=True))
+        with _lock:
+            _words.update({(embedder.name, word): vector for word, vector in fresh.items()})
+        found |= fresh
+    return np.array([found[word] for word in words])
 
 
 def save(embedder: Embedder, kind: str, profiles: dict[int, Profile]) -> None:
@@ -80,10 +128,10 @@ def forget(kind: str, object_ids: Sequence[int]) -> None:
     StoredVectors.objects.filter(kind=kind, object_id__in=object_ids).delete()
 
 
-def _stored(embedder: Embedder, kind: str, object_ids: list[int]) -> dict[int, NDArray]:
+def _stored(embedder: Embedder, kind: str, items: Sequence[Worded]) -> dict[int, NDArray]:
     known: dict[int, NDArray] = {}
     rows = StoredVectors.objects.filter(kind=kind, embedder=embedder.name)
-    for batch in batches(object_ids):
+    for batch in batches([pk for pk, _ in items if pk]):
         for digests, data in rows.filter(object_id__in=batch).values_list("digests", "vectors"):
             numbers = np.frombuffer(digests, "<i8").tolist()
             vectors = np.frombuffer(data, "<f2").reshape(len(numbers), -1)

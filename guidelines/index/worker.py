@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from django.db import InterfaceError, OperationalError
 
-from guidelines.index import current, generations, lite, outbox, vectors, words
+from guidelines.index import current, english, generations, lite, outbox, vectors, words
 from guidelines.index.comparison import drift, mend_drift
 from guidelines.index.embedders import EmbeddingError
 from guidelines.index.ranking import nomination_vector
@@ -91,6 +91,7 @@ class Shift:
         if jobs[0].kind == IndexJob.COMPARE_ALL:
             _notice_another_model(store)
             mend_drift(store, lambda: outbox.renew(jobs))
+            english.queue_missing(store.embedder, lambda: outbox.renew(jobs))
             outbox.finish(jobs)
             return
         for model, object_ids in _by_model(jobs):
@@ -171,6 +172,7 @@ def sync(store: Store, model: type[Indexed], object_ids: set[int]) -> None:
         store.delete(kind, list(object_ids - searchable.keys()))
         afresh = store.generation.afresh and store.generation.state == Generation.State.BUILDING
         worded = [(None if afresh else pk, wording) for pk, (_, wording) in rows.items()]
+        english.store_vectors(model, dict(zip(rows, worded, strict=True)))
         profiles = dict(zip(rows, vectors.build(store.embedder, kind, worded), strict=True))
         vectors.save(store.embedder, kind, profiles)
         store.upsert(

@@ -49,6 +49,8 @@ class Owned(models.Model):
 class Indexed(Owned):
     """A row that has a vector in Milvus."""
 
+    is_ranked: ClassVar[bool] = False  # whether a turn ranks it, after the search has found it
+
     class Meta:
         abstract = True
 

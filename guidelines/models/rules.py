@@ -24,6 +24,7 @@ def list_field(label: Any, help_text: Any = "") -> models.JSONField:
 
 class Guideline(IndexedItem):
     spec_class = GuidelineSpec
+    is_ranked = True
 
     condition = models.TextField(
         _("when (condition)"),

@@ -11,7 +11,7 @@ from django.db import connection
 from agentsite import demos, installation
 from agentsite.management.base import PreparedCommand
 from guidelines import language_models
-from guidelines.index import current
+from guidelines.index import current, english
 from guidelines.index.embedders import EmbeddingError
 from guidelines.models import Agent
 
@@ -41,6 +41,8 @@ class Command(PreparedCommand):
             current.configured_embedder().embed(["hello"])  # a first run downloads the model here
         except EmbeddingError as error:
             self.stderr.write(f"{error}\nThe admin works; indexing waits until this is mended.")
+        else:
+            english.available()
 
         from agentsite.asgi import application
         from agentsite.server import Server

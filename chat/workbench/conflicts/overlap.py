@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from guidelines.index import current
+from guidelines.index import current, english
 from guidelines.index.finder import Finder
 from guidelines.index.ranking import Profile, Query, rank
 from guidelines.specs import GuidelineSpec
@@ -60,7 +60,7 @@ def pairs_with(finder: Finder, subjects: Sequence[GuidelineSpec]) -> list[Pair]:
     pairs: dict[frozenset[str], Pair] = {}
     for rule, row in zip(subjects, closeness, strict=True):
         others = [(rules[i], float(row[i])) for i in np.argsort(-row) if rules[i].key != rule.key]
-        for pair in _pairs_of(rule, others, profiles):
+        for pair in _pairs_of(finder, rule, others, profiles):
             keys = frozenset((rule.key, pair.second.key))
             if not relations.settle(*keys):
                 pairs[keys] = max(pairs.get(keys, pair), pair, key=_weight)
@@ -77,10 +77,17 @@ def _weight(pair: Pair) -> tuple[bool, bool, bool, float]:
 
 
 def _pairs_of(
-    rule: GuidelineSpec, others: list[tuple[GuidelineSpec, float]], profiles: dict[str, Profile]
+    finder: Finder,
+    rule: GuidelineSpec,
+    others: list[tuple[GuidelineSpec, float]],
+    profiles: dict[str, Profile],
 ) -> Iterator[Pair]:
     own, near = profiles[rule.key], others[:NEIGHBOURS]
-    shared = _shared_messages(own, [profiles[other.key] for other, _ in near])
+    rivals = [rule, *(other for other, _ in near)]
+    # Ranked as a turn would rank them.
+    paired = finder.paired_profiles(rivals, reader) if (reader := english.available()) else []
+    ranked = paired or [profiles[rival.key] for rival in rivals]
+    shared = _shared_messages(ranked[0], ranked[1:])
     always = [other.key for other, _ in others if other.always_check][:SUSPECTS]
     for place, (other, closeness) in enumerate(others):
         if place >= NEIGHBOURS and other.key not in always:

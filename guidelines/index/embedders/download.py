@@ -6,6 +6,9 @@ from pathlib import Path
 from guidelines.index.embedders.base import EmbeddingError
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L12-v2"
+# Only the default is pinned. A pin is part of a model's name, so a new one would have every
+# site that already uses the model embed everything again.
 REVISIONS = {DEFAULT_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
 
 DESCRIPTION = [

@@ -70,6 +70,9 @@ class Runtime:
     def embed(self, texts: Sequence[str]) -> Vectors:
         return unit_rows(self._encode(texts) - self._offset, "The embedding model")
 
+    def is_one_token(self, word: str) -> bool:
+        return len(self._tokenize(word)) == len(self._tokenize("a"))
+
     def _encode(self, texts: Sequence[str]) -> Vectors:
         ids = [self._tokenize(text) for text in texts]
         pooled = np.empty((len(ids), self.recipe.dimensions), np.float32)

@@ -1,7 +1,17 @@
 """Order the rules that Milvus nominates, and judge them when there is no language model."""
 
+from guidelines.index.ranking.gloss import glossed
 from guidelines.index.ranking.profile import POOL, Profile, nomination_vector
 from guidelines.index.ranking.query import Query, read_message
 from guidelines.index.ranking.verdict import Fit, rank
 
-__all__ = ["POOL", "Fit", "Profile", "Query", "nomination_vector", "rank", "read_message"]
+__all__ = [
+    "POOL",
+    "Fit",
+    "Profile",
+    "Query",
+    "glossed",
+    "nomination_vector",
+    "rank",
+    "read_message",
+]

@@ -21,6 +21,7 @@ class Profile:
     vectors: NDArray[np.float32]
     conditions: int = 1
     counters: int = 0
+    paired: bool = False  # each vector holds the English model's too
 
     @property
     def size(self) -> int:
@@ -30,6 +31,10 @@ class Profile:
     @cached_property
     def wordings(self) -> tuple[Wording, ...]:
         return tuple(read_wording(text) for text in self.texts)
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset[str]().union(*(wording.stems for wording in self.wordings[: self.size]))
 
     @cached_property
     def own_keys(self) -> frozenset[str]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from types import MappingProxyType
 
 from guidelines.index.ranking.clauses import split_message
 from guidelines.index.ranking.phrases import FOLLOW_UP, is_courtesy
-from guidelines.index.ranking.wording import count_words, split_words
+from guidelines.index.ranking.wording import Wording, count_words, read_wording, split_words
 
 MAX_CHARACTERS = 8000
 MAX_REWORDINGS = 2
@@ -32,10 +32,21 @@ class Query:
     texts: tuple[str, ...]
     roles: tuple[Role, ...] = ()
     """One for each text. Without them, every text is a wording of the whole message."""
+    glosses: tuple[str, ...] = ()
+    """If there are any, one for each text: the text in the rules' words, or "" to leave it."""
 
     def rows(self, role: Role) -> list[int]:
         roles = self.roles or (Role.WHOLE,) * len(self.texts)
         return [row for row, found in enumerate(roles) if found is role]
+
+    def wordings(self) -> list[Wording]:
+        """A gloss lends its spelling to its text, which keeps its own identity and length."""
+        found = [read_wording(text) for text in self.texts]
+        for row, gloss in enumerate(self.glosses):
+            if gloss:
+                spelled = read_wording(gloss)
+                found[row] = replace(found[row], stems=spelled.stems, grams=spelled.grams)
+        return found
 
 
 def read_message(

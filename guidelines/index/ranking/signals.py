@@ -21,6 +21,7 @@ ROWS = 300
 
 SHARPNESS = 2.0
 SPELLING = 0.5
+PAIRED_SPELLING = 0.2  # the English model keeps more of the words itself
 RIDGE = 0.1
 MARKS = 0.6
 # The share of texts that rules must have in common before marks are worth a second regression.
@@ -61,7 +62,8 @@ def measure(wordings: Sequence[Wording], vectors: Table, profiles: Sequence[Prof
     known_grams = _grams(known)
     meaning, spelling = vectors @ known_vectors.T, grams @ known_grams.T
     # Across languages spelling says nothing, and a regression that leans on it is misled.
-    weight = 0.0 if _are_foreign(wordings, known) else SPELLING
+    weight = PAIRED_SPELLING if profiles[0].paired else SPELLING
+    weight *= not _are_foreign(wordings, known)
     likeness = _kernel(meaning, spelling, weight)
 
     # Each text of the query gets its share of the rows.

@@ -11,7 +11,6 @@ from guidelines.index.ranking.phrases import FRAGMENT, has_greeting, is_courtesy
 from guidelines.index.ranking.profile import Profile
 from guidelines.index.ranking.query import Query, Role
 from guidelines.index.ranking.signals import Table, measure
-from guidelines.index.ranking.wording import read_wording
 
 # All in log-odds. A clause or a context says less than the whole message does.
 DISCOUNT = {Role.WHOLE: 0.0, Role.PART: 3.0, Role.CONTEXT: 3.0, Role.FOLLOW_UP: 1.0}
@@ -46,7 +45,7 @@ class Judgement:
 
     def __init__(self, query: Query, vectors: Table, profiles: Sequence[Profile]) -> None:
         self.query, self.profiles = query, profiles
-        self.wordings = [read_wording(text) for text in query.texts]
+        self.wordings = query.wordings()
         self.signals = measure(self.wordings, np.asarray(vectors, np.float32), profiles)
         self.sizes = np.array([profile.size for profile in profiles], np.float32)
         self.odds = odds_against_none(self.signals, self.sizes)

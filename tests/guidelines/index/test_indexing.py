@@ -37,7 +37,9 @@ def test_every_kind_of_write_reaches_milvus(site, edit):
     site.index()
 
     assert not worker.drift(current.store())
-    assert StoredVectors.objects.count() == Guideline.objects.count()
+    assert {row.object_id for row in StoredVectors.objects.all()} == {
+        rule.pk for rule in Guideline.objects.all()
+    }
 
 
 def test_a_rolled_back_save_leaves_no_job(site):
