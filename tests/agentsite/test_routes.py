@@ -11,6 +11,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import Group, User
 from django.contrib.contenttypes.models import ContentType
+from django.contrib.messages import get_messages
 from django.core.asgi import get_asgi_application
 from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
@@ -182,19 +183,19 @@ def test_every_django_route_lets_in_the_right_people(world):
         cookies = client.cookies.output(header="")
         with transaction.atomic():
             response = client.generic(visit.method, address)
-            if response.status_code == 302:
-                response = client.get(response.url, follow=True)
+            turned_away = False
+            while response.status_code == 302 and not turned_away:
                 # The admin sends people to the login page, or home if a row is not theirs.
-                ended_at = response.request["PATH_INFO"]
-                lost = ended_at == "/admin/" and address not in ("/", "/admin/login/")
-                turned_away = lost or ended_at == "/admin/login/"
-            else:
-                turned_away = False
+                sent_to = urlsplit(response.url).path
+                lost = sent_to == "/admin/" and address not in ("/", "/admin/login/")
+                if not (turned_away := lost or sent_to == "/admin/login/"):
+                    response = client.get(response.url)
             transaction.set_rollback(True)
+        notices = "".join(map(str, get_messages(response.wsgi_request)))
         client.cookies.clear()
         client.cookies.load(cookies)  # as they were before logging out
         assert response.status_code not in (405, 500), (visit, name)
-        return not turned_away and response.status_code not in REFUSED, response.text
+        return not turned_away and response.status_code not in REFUSED, response.text + notices
 
     assert list(world.faults([visit for visits in known.values() for visit in visits], go)) == []
 
