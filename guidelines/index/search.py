@@ -91,13 +91,13 @@ class Search:
     def _rank_in_english(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
         """Nothing, unless the message and all of the items are in English."""
         reader = english.available()
-        if not (reader and all(reader.reads([text]) for text in query.texts)):
+        if not (reader and reader.reads_each(query.texts)):
             return []
         if not (profiles := self.finder.paired_profiles(items, reader, self._store)):
             return []
         if (key := (reader, query.texts)) not in self._vectors:
-            self._vectors[key] = side_by_side(self.embedded(query), reader.embed(query.texts))
-        return rank(query, self._vectors[key], profiles)
+            self._vectors[key] = reader.embed(query.texts)
+        return rank(query, side_by_side(self.embedded(query), self._vectors[key]), profiles)
 
     def _rank_glossed(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
         store, embedded = self._store, self.embedded(query)

@@ -73,12 +73,12 @@ class Comparison:
     def uses_model(self) -> bool:
         return self.live.reasoner.understands or self.draft.reasoner.understands
 
-    def load(self, records: Sequence[TurnRecord]) -> list[Turn]:
+    def load(self, records: Sequence[TurnRecord], *, for_ranking: bool = True) -> list[Turn]:
         """Rebuild a batch of turns, and have their vectors ready."""
         turns = [turn_of(record) for record in records]
         queries = [self.live.query(turn) for turn in turns]
         self._vectors.clear()
-        self._vectors.update(vectors_for(records, queries))
+        self._vectors.update(vectors_for(records, queries, for_ranking=for_ranking))
         return turns
 
     def could_differ(self, turn: Turn) -> bool:

@@ -72,8 +72,9 @@ def _screen(preview: ImpactPreview, comparison: Comparison) -> None:
     chosen = []
     for batch in batches(pks, SCREENED_AT_ONCE):
         records = list(TurnRecord.objects.filter(pk__in=batch).defer("trace").order_by("-pk"))
-        turns = zip(records, comparison.load(records), strict=True)
-        chosen += [record for record, turn in turns if comparison.could_differ(turn)]
+        turns = comparison.load(records, for_ranking=comparison.uses_model)
+        pairs = zip(records, turns, strict=True)
+        chosen += [record for record, turn in pairs if comparison.could_differ(turn)]
         jobs.note(preview, done=preview.done + len(batch))
     asking = _estimate(chosen, comparison) if chosen and comparison.uses_model else {}
     with transaction.atomic():

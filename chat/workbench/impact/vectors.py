@@ -1,36 +1,50 @@
-"""The vectors that past turns search with, each embedded once."""
+"""The vectors that past turns search and rank with, each embedded once."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chat.models import TurnRecord
 from chat.workbench.models import TurnVectors
-from guidelines.index import current
+from guidelines.index import current, english
+from guidelines.index.embedders import Embedder
 from guidelines.index.ranking import Query
 from guidelines.specs.base import digest
 
+Asked = Sequence[tuple[TurnRecord, Query]]
+
 
 def vectors_for(
-    records: Sequence[TurnRecord], queries: Sequence[Query]
-) -> dict[tuple[str, ...], NDArray]:
-    embedder = current.embedder()
-    digests = [digest(embedder.name, embedder.dimensions, query.texts) for query in queries]
-    stored = TurnVectors.objects.filter(pk__in=[record.pk for record in records])
-    known = {number: bytes(data) for number, data in stored.values_list("digest", "vectors")}
-    missing = [each for each in zip(records, queries, digests, strict=True) if each[2] not in known]
-    if texts := list(dict.fromkeys(text for _, query, _ in missing for text in query.texts)):
-        embedded = dict(zip(texts, embedder.embed(texts), strict=True))
-        for _, query, number in missing:
-            known[number] = np.array([embedded[text] for text in query.texts], "<f4").tobytes()
+    records: Sequence[TurnRecord], queries: Sequence[Query], *, for_ranking: bool = False
+) -> dict[Any, NDArray]:
+    """Keyed as `Search` keeps its own. Only ranking needs the English model's."""
+    asked = list(zip(records, queries, strict=True))
+    found: dict[Any, NDArray] = dict(_kept(asked, current.embedder(), ["digest", "vectors"]))
+    if for_ranking and (reader := english.available()):
+        asked = [(record, query) for record, query in asked if reader.reads_each(query.texts)]
+        kept = _kept(asked, reader, ["english_digest", "english_vectors"])
+        found |= {(reader, texts): vectors for texts, vectors in kept.items()}
+    return found
+
+
+def _kept(asked: Asked, embedder: Embedder, columns: list[str]) -> dict[tuple[str, ...], NDArray]:
+    digests = {q.texts: digest(embedder.name, embedder.dimensions, q.texts) for _, q in asked}
+    stored = TurnVectors.objects.filter(pk__in=[record.pk for record, _ in asked])
+    known = {number: bytes(data) for number, data in stored.values_list(*columns)}
+    missing = [(record, q.texts) for record, q in asked if digests[q.texts] not in known]
+    if new := list(dict.fromkeys(text for _, texts in missing for text in texts)):
+        embedded = dict(zip(new, embedder.embed(new), strict=True))
+        rows = []
+        for record, texts in missing:
+            data = known[digests[texts]] = np.array([embedded[t] for t in texts], "<f4").tobytes()
+            values = dict(zip(columns, (digests[texts], data), strict=True))
+            rows.append(TurnVectors(record=record, **values))
         TurnVectors.objects.bulk_create(
-            [TurnVectors(record=row, digest=n, vectors=known[n]) for row, _, n in missing],
-            update_conflicts=True,
-            unique_fields=["record"],
-            update_fields=["digest", "vectors"],
+            rows, update_conflicts=True, unique_fields=["record"], update_fields=columns
         )
     return {
-        query.texts: np.frombuffer(known[number], "<f4").reshape(len(query.texts), -1)
-        for query, number in zip(queries, digests, strict=True)
+        texts: np.frombuffer(known[number], "<f4").reshape(len(texts), -1)
+        for texts, number in digests.items()
     }

@@ -45,8 +45,10 @@ class TurnVectors(models.Model):
     """What a turn searches with, so that each preview need not embed it again."""
 
     record = models.OneToOneField(TurnRecord, models.CASCADE, primary_key=True, related_name="+")
-    digest = models.BigIntegerField()  # of the embedder's name and the texts
+    digest = models.BigIntegerField(default=0)  # of the embedder's name and the texts
     vectors = models.BinaryField()
+    english_digest = models.BigIntegerField(default=0)  # the same two from the English model
+    english_vectors = models.BinaryField(default=bytes)
 
     class Meta:
         default_permissions = ()

@@ -36,6 +36,9 @@ class EnglishEmbedder(LocalEmbedder):
         # In bytes, so that a Chinese character counts as much as a short word.
         return known > KNOWN * len("".join(words).encode())
 
+    def reads_each(self, texts: Iterable[str]) -> bool:
+        return all(self.reads([text]) for text in texts)
+
     def _is_in_vocabulary(self, word: str) -> bool:
         return self._runtime().is_one_token(word)
 

@@ -7,6 +7,7 @@ from chat.models import Conversation, ToolRun, TurnRecord
 from chat.workbench import jobs, tasks
 from chat.workbench.impact import previews
 from chat.workbench.models import ImpactPreview, ReplayedTurn, TurnVectors
+from guidelines.index import current, english
 from guidelines.index.ranking import rank
 from guidelines.models import Agent
 from guidelines.specs import CannedSpec
@@ -134,6 +135,23 @@ def test_it_compares_with_the_live_rules_of_today_and_is_erased_with_the_convers
         assert words in shown
     Conversation.objects.all().delete()
     assert not ReplayedTurn.objects.exists() and not TurnVectors.objects.exists()
+
+
+@pytest.mark.parametrize("model", [current.embedder, english.configured])
+def test_a_preview_that_was_prepared_embeds_no_message_again(site, monkeypatch, model):
+    agent, messages = small(site), ["When are you open on Sundays?", "Jam berapa toko buka?"]
+    for message in messages:
+        talk(site, "acme", [message])
+    draft = draft_of(agent, ("canned_responses", "hours", {"template": "Noon."}))
+    embed, texts = model().embed, []
+    monkeypatch.setattr(model(), "embed", lambda batch: texts.extend(batch) or embed(batch))
+
+    tasks.prepare_previews()
+    assert messages[0] in texts
+    texts.clear()
+
+    assert len(changed_in(preview_of(draft))) == 2
+    assert not {*messages} & {*texts}
 
 
 def test_a_model_is_asked_only_after_a_go_ahead_and_only_about_touched_turns(
