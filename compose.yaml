@@ -41,7 +41,7 @@ services:
       replicas: 2
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8800/readyz')"]
-      start_period: 5m # the first start downloads the embedding model
+      start_period: 5m # the first start downloads the embedding models
 
   worker:
     <<: *agentsite
