@@ -25,6 +25,8 @@ WRITE_TIMEOUT = 60
 PARTITIONS = 16
 # By default gRPC waits ever longer, up to two minutes, before it looks for a server again.
 RECONNECTING = {"grpc.max_reconnect_backoff_ms": 2000}
+# pymilvus pings an idle connection every 10 s, and Milvus Lite hangs up on that.
+NO_PINGS = {"grpc.keepalive_time_ms": 2**31 - 1}
 
 _opening = threading.Lock()
 
@@ -105,7 +107,7 @@ class Store:
             settings.MILVUS_ADDRESS,
             token=settings.MILVUS_TOKEN,
             timeout=self._patience,
-            grpc_options=RECONNECTING,
+            grpc_options=RECONNECTING | NO_PINGS if lite.in_use() else RECONNECTING,
         )
         if not client.has_collection(self.name, timeout=self._patience):
             self._create(client)
