@@ -9,7 +9,7 @@ from chat.engine import canned
 from chat.engine.situation import Basics, Situation
 from chat.engine.values import State, Turn
 from chat.models import Conversation
-from chat.runtime import leases
+from chat.runtime import leases, log
 from guidelines.contents import Contents
 from guidelines.text import templating
 
@@ -31,13 +31,15 @@ def matching(conversation: Conversation, query: str) -> list[dict[str, str]]:
     glossary = list(contents.many("glossary", terms).values())
     situation = Situation(_turn(conversation), Basics(contents.settings(), glossary=glossary), 0)
     fields = canned.template_fields(situation, in_journey=False)
-    found = ({"key": key, "text": _filled(text, fields)} for key, text in templates.items())
+    found = (
+        {"key": key, "text": _filled(situation, text, fields)} for key, text in templates.items()
+    )
     return list(islice((one for one in found if one["text"]), MOST_SHOWN))
 
 
-def _filled(template: str, fields: dict[str, object]) -> str:
+def _filled(situation: Situation, template: str, fields: dict[str, object]) -> str:
     with suppress(templating.Unusable):
-        return templating.render(template, fields)
+        return situation.render(template, fields)
     return ""
 
 
@@ -45,7 +47,8 @@ def _turn(conversation: Conversation) -> Turn:
     """What the agent last knew. No tool is run to fill a field."""
     given = conversation.turns.order_by("-message_offset").values_list("given", flat=True).first()
     return Turn(
-        message=(given or {}).get("message", ""),
+        message="",
+        history=log.history(conversation.pk, conversation.next_offset, conversation.next_offset),
         variables=(given or {}).get("variables", {}),
         customer=leases.customer_values(conversation.customer),
         state=State.model_validate(conversation.state),

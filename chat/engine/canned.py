@@ -7,7 +7,7 @@ from typing import Any
 from chat.engine import team
 from chat.engine.arguments import label
 from chat.engine.ports import Rulebook
-from chat.engine.shown import confirming, in_words, locale_of
+from chat.engine.shown import confirming, in_words
 from chat.engine.situation import Response, Situation
 from chat.engine.trace import every_call
 from chat.engine.values import Need
@@ -158,7 +158,7 @@ def _filled(
             raise templating.Unusable(
                 notice("tool_not_done", "The guideline's tool has not succeeded.")
             )
-        text = templating.render(spec.template, fields, locale_of(situation))
+        text = situation.render(spec.template, fields)
     except templating.Unusable as why:
         if rule and not with_gaps:
             unusable[spec.key] = str(why)

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from chat.engine import canned
 from chat.engine.ports import Reply
-from chat.engine.shown import locale_of
 from chat.engine.situation import Situation
 from chat.engine.values import Doubt, Turn
 from guidelines.search.ranking import Fit
@@ -52,8 +51,7 @@ def question(situation: Situation) -> Reply:
         if "options" in canned.obstacles_in(response.template):
             fields = canned.template_fields(situation, in_journey=False)
             try:
-                text = templating.render(response.template, fields, locale_of(situation))
-                return Reply(text, [response.key])
+                return Reply(situation.render(response.template, fields), [response.key])
             except templating.Unusable as why:
                 situation.trace.unusable_responses[response.key] = str(why)
     lines = [f"{n}. {label}" for n, label in enumerate(_labels(situation), start=1)]

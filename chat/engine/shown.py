@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC
 from typing import Any
 
 from chat.engine.grounding import holds
@@ -10,7 +9,7 @@ from chat.engine.situation import Situation
 from chat.engine.trace import every_call
 from guidelines.specs import ToolSpec
 from guidelines.text import cues
-from guidelines.text.formats import ISO_DAY, ISO_TIME, Locale, with_cents
+from guidelines.text.formats import ISO_DAY, ISO_TIME, with_cents
 from guidelines.text.outline import on_one_line
 from guidelines.text.phrases import plain
 
@@ -24,10 +23,6 @@ WORD_BREAK = re.compile(r"[_ -]+|(?<=[a-z])(?=[A-Z])")
 # "Cancels an order" and "Membatalkan pesanan", which can go on from other words.
 ENGLISH_VERB = re.compile(r"[A-Z][a-z]+(?<![siu])s (?!of |for |API)")
 INDONESIAN_VERB = re.compile(r"Me[a-z]{4,} ")
-
-
-def locale_of(situation: Situation) -> Locale:
-    return Locale(situation.language, situation.now.tzinfo or UTC)
 
 
 def in_words(situation: Situation, tool: ToolSpec, arguments: dict[str, Any]) -> str:
@@ -75,7 +70,7 @@ def _details(
         if isinstance(value, bool):
             return situation.phrase("true" if value else "false")
         if isinstance(value, str) and (ISO_DAY.match(value) or ISO_TIME.fullmatch(value)):
-            return locale_of(situation).date_and_time(value)
+            return situation.locale.date_and_time(value)
         return "—" if value in (None, [], {}) else str(with_cents(value))
 
     details = []

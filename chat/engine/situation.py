@@ -19,7 +19,8 @@ from guidelines.specs import (
     TermSpec,
     ToolSpec,
 )
-from guidelines.text import phrases
+from guidelines.text import phrases, templating
+from guidelines.text.formats import Locale
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,14 @@ class Situation:
     @cached_property
     def language(self) -> str:
         return self.agent.language or phrases.language_of(self.turn.said_by_customer())
+
+    @property
+    def locale(self) -> Locale:
+        return Locale(self.language, self.now.tzinfo or UTC)
+
+    def render(self, template: str, fields: dict[str, Any]) -> str:
+        """With amounts and dates as this customer reads them. Raises `templating.Unusable`."""
+        return templating.render(template, fields, self.locale)
 
     def phrase(self, name: str, **fields: str) -> str:
         return phrases.PHRASES[name][self.language].format(**fields)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from chat.engine import supervise
+from chat.engine.canned import template_fields
 from chat.engine.images import without_foreign_images
 from chat.engine.ports import Reasoner, Reply, Rulebook
 from chat.engine.situation import Response, Situation
@@ -68,8 +69,9 @@ async def _canned(request: Request, situation: Situation, rulebook: Rulebook) ->
         raise Impossible(
             "response", notice("no_response", "There is no canned response “%(key)s”.", key=key)
         )
+    fields = template_fields(situation, in_journey=False)
     try:
-        text = templating.render(spec.template, situation.fields() | {"fields": request.fields})
+        text = situation.render(spec.template, fields | {"fields": request.fields})
     except templating.Unusable as why:
         raise Impossible("fields", str(why)) from None
     situation.responses = [Response(key, text)]

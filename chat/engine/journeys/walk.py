@@ -380,6 +380,6 @@ class Walk:
             return way.is_computed  # by its check, which an open arrow has passed
         try:
             fields = self.situation.fields(in_journey=True)
-            return way.is_computed and templating.render(way.condition, fields) == "True"
+            return way.is_computed and self.situation.render(way.condition, fields) == "True"
         except templating.Unusable:
             return False

@@ -28,6 +28,14 @@ def test_a_canned_response_reaches_the_open_chat_once(site):
     assert say(site, socket.conversation, "k", **news | {"fields": {}}).status_code == 409
 
 
+def test_news_is_written_in_the_agents_language_and_time_zone(site):
+    due = {"key": "due", "template": "{{ fields.sum|money('IDR') }}, {{ fields.at|datetime }}"}
+    agent = site.load(agent={"language": "id", "timezone": "Asia/Jakarta"}, canned_responses=[due])
+    talk = Conversation.objects.create(agent=agent).pk
+    say(site, talk, response="due", fields={"sum": 150000, "at": "2026-08-16T20:30:00Z"})
+    assert Event.objects.get().text == "Rp150.000, 17 Agustus 2026 03.30"
+
+
 def test_what_cannot_be_sent_says_why_and_stores_nothing(site):
     talk = start(site, agent={"forbidden_words": ["guarantee"]})
     for body, status, cause in [

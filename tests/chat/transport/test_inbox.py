@@ -160,6 +160,15 @@ def test_canned_responses_are_found_by_their_words_and_filled_in(site, inbox):
     assert found == ["Much obliged.", "Thank you for choosing Acme."]
 
 
+def test_a_canned_response_is_in_the_customers_language_and_the_agents_time_zone(site, inbox):
+    due = {"key": "due", "template": "{{ '2026-08-16T20:30:00Z'|date }}"}
+    agent = site.load(agent={"timezone": "Asia/Shanghai"}, canned_responses=[due], index=False)
+    name = waiting(agent, "什么时候到货？")
+    with inbox(site.user) as desk:
+        desk.send_frame({"type": "canned", "conversation": name, "query": "due"})
+        assert desk.until(type="canned")["responses"][0]["text"] == "2026年8月17日"
+
+
 def test_the_model_advises_once_a_message_without_notes_and_within_the_limit(site, model, inbox):
     rule = {"key": "g", "condition": "Money", "action": "Promise none", "always_check": True}
     name = waiting(site.load(agent={"daily_token_limit": 1}, guidelines=[rule], index=False))
