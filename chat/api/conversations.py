@@ -15,7 +15,7 @@ from chat.api.turns import find_conversation
 from chat.desk import teamwork
 from chat.models import Conversation, Event, TurnRecord
 from chat.outcomes.keeping import catch_up
-from chat.runtime import handoff, log, masking
+from chat.runtime import handoff, log
 from chat.runtime.intake import Rejected
 from chat.search.criteria import Criteria, words_filter
 from chat.search.paging import OnePassPaginator
@@ -151,15 +151,10 @@ class StaffReply(ConversationView):
         found = self.conversation("change")
         given = checked(shapes.StaffReplyRequest, json_body(request))
         text, client_id = given["message"], retries.derived_id(request, "staff reply")
-        client_id = masking.stored_id(found.agent, client_id)
-        named = {"name": given["name"]} if given["name"] else {}
+        options = {"seen": given["seen"], "anyway": given["anyway"]}
+        options |= {"name": given["name"]} if given["name"] else {}
         with as_conflict(), log.editing(found.pk) as conversation:
-            # A late retry must not take over what has been handed back since.
-            if not (client_id and conversation.events.filter(client_id=client_id).exists()):
-                if (seen := given["seen"]) is not None:
-                    teamwork.check_reply(conversation, request.user, seen, anyway=given["anyway"])
-                handoff.take_over(conversation, request.user)
-            event = handoff.say(conversation, request.user, text, client_id=client_id, **named)
+            event = teamwork.reply(conversation, request.user, text, client_id, **options)
         if event.text != handoff.as_sent(conversation.agent, text):
             raise retries.reused()
         return Response(shapes.EventSerializer(event).data, 201)

@@ -17,6 +17,7 @@ from guidelines.checks import fields_in
 from guidelines.checks.sentences import FLAGS
 from guidelines.contents import Contents
 from guidelines.specs import SafeguardSpec
+from guidelines.text.outline import on_one_line, written
 from guidelines.translation import shown
 
 MOST_CARDS = 20
@@ -76,15 +77,10 @@ def _facts(asking: list[SafeguardSpec], calls: list[ToolCall]) -> Iterator[tuple
 
 
 def as_words(value: Any) -> str:
-    if isinstance(value, dict):
-        text = " · ".join(f"{n.replace('_', ' ')}: {as_words(v)}" for n, v in value.items())
-    elif isinstance(value, list):
-        text = ", ".join(
-            f"({as_words(item)})" if isinstance(item, dict) else as_words(item) for item in value
-        )
-    else:
-        text = shown(FLAGS[value]) if isinstance(value, bool) else as_text(value)
-    return text[:LONGEST_FACT]
+    def leaf(part: Any) -> str:
+        return shown(FLAGS[part]) if isinstance(part, bool) else written(part)
+
+    return on_one_line(value, leaf, lambda name: name.replace("_", " "))[:LONGEST_FACT]
 
 
 def requests_in(conversations: Iterable[Conversation]) -> dict[str, list[str]]:

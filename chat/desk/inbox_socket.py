@@ -17,7 +17,7 @@ from chat.desk import advice, approval_cards, canned_replies, details, lists, te
 from chat.desk.teamwork import CHANGE, VIEW
 from chat.models import Conversation, Event
 from chat.models.references import named
-from chat.runtime import handoff, intake, log, masking, wakeups
+from chat.runtime import handoff, intake, log, wakeups
 from chat.runtime.intake import Rejected
 from chat.transport import origins
 from chat.transport.sockets import JsonSocket, client_id_of
@@ -108,7 +108,9 @@ class InboxConsumer(JsonSocket):
                     text = intake.clean_text(frame.get("text"))
                     teamwork.write_note(conversation, user, text, client_id_of(frame))
                 case "reply":
-                    _reply(conversation, user, frame)
+                    text, key = intake.clean_text(frame.get("text")), client_id_of(frame)
+                    anyway = frame.get("anyway") is True
+                    teamwork.reply(conversation, user, text, key, seen=seen, anyway=anyway)
                 case _:
                     raise Rejected("bad_frame", "That is not a type of frame.")
 
@@ -173,18 +175,6 @@ def _event(conversation: Conversation, event: Event) -> dict[str, Any]:
     if event.kind == "attachment":
         frame["url"] = reverse("admin:chat_attachment", args=[conversation.reference, event.offset])
     return frame
-
-
-def _reply(conversation: Conversation, user: Any, frame: dict[str, Any]) -> None:
-    text, client_id = intake.clean_text(frame.get("text")), client_id_of(frame)
-    stored_id = masking.stored_id(conversation.agent, client_id)
-    if stored_id and conversation.events.filter(client_id=stored_id).exists():
-        return  # a late retry must not take over what has been handed back since
-    if frame.get("seen") is not None:
-        teamwork.check_reply(conversation, user, frame["seen"], anyway=frame.get("anyway") is True)
-    handoff.take_over(conversation, user)
-    handoff.say(conversation, user, text, client_id=client_id)
-    teamwork.set_typing(conversation.pk, user, is_typing=False)
 
 
 def _id_of(name: str, rows: QuerySet) -> str:

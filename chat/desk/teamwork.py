@@ -8,7 +8,7 @@ from django.contrib.auth.models import Permission
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from chat.models import Conversation, Note, Typist
+from chat.models import Conversation, Event, Note, Typist
 from chat.runtime import handoff, log, masking, wakeups
 from chat.runtime.intake import Rejected
 from guidelines.models import Membership
@@ -72,7 +72,28 @@ def _record(conversation: Conversation, user: Any, kind: str, text: str, key: st
     )
 
 
-def check_reply(conversation: Conversation, user: Any, seen: int, *, anyway: bool) -> None:
+def reply(
+    conversation: Conversation,
+    user: Any,
+    text: str,
+    client_id: str,
+    *,
+    seen: int | None,
+    anyway: bool,
+    **data: Any,
+) -> Event:
+    """Takes it over. A repeated `client_id` returns the first reply. Call inside `log.editing`."""
+    client_id = masking.stored_id(conversation.agent, client_id)
+    if client_id and (sent := conversation.events.filter(client_id=client_id).first()):
+        return sent  # a late retry must not take over what has been handed back since
+    if seen is not None:
+        _check_reply(conversation, user, seen, anyway=anyway)
+    handoff.take_over(conversation, user)
+    set_typing(conversation.pk, user, is_typing=False)
+    return handoff.say(conversation, user, text, client_id=client_id, **data)
+
+
+def _check_reply(conversation: Conversation, user: Any, seen: int, *, anyway: bool) -> None:
     """Refuse a reply that may cross a colleague's. Call inside `log.editing`.
 
     `seen` is the last offset that its writer has been shown. `anyway` answers a warning, and so

@@ -1,6 +1,6 @@
 """Stage 4: act or reply. Only a rule in force can offer a tool, whatever a reasoner asks for."""
 
-from chat.engine import canned, supervise
+from chat.engine import canned, citations, supervise
 from chat.engine.calling import Caller
 from chat.engine.extraction import find_value
 from chat.engine.ports import Plan, Ports, Proposal, Reply
@@ -105,7 +105,7 @@ async def act_or_reply(
         attempt = await supervise.check(situation, reasoner, answer)
         if not attempt.violations:
             situation.trace.supervision = "revised" if rejected else "passed"
-            if answer.text == situation.phrase("no_evidence") and not situation.must_say:
+            if citations.found_nothing(situation) and not reasoner.understands:  # a model may know
                 situation.trace.fallback = notice(
                     "nothing_found", "No guideline answered, and the documents had nothing on it."
                 )

@@ -22,6 +22,15 @@ def searches(situation: Situation) -> list[ToolCall]:
     ]
 
 
+def found_nothing(situation: Situation) -> bool:
+    """The documents were all that the turn had to go on, and they had nothing."""
+    made = searches(situation)
+    has_own_reply = any(response.rule for response in situation.responses)
+    has_more = has_own_reply or situation.needs or situation.must_say or situation.ambiguous
+    is_only_search = 0 < len(made) == len(situation.trace.tool_calls)
+    return is_only_search and not has_more and not any(call.result for call in made)
+
+
 def not_retrieved(text: str, situation: Situation, sources: str) -> list[str]:
     if not any(tool.kind == "knowledge" for tool in situation.basics.tools.values()):
         return []

@@ -26,7 +26,7 @@ def misses_after(situation: Situation, reply: Reply | None) -> int:
         return max(so_far, 1)  # the buttons were counted when they were offered
     if _is_only_polite(situation):
         return so_far  # "thanks" asks for nothing, and mends nothing
-    if reply is None or situation.trace.offered or _found_nothing(situation):
+    if reply is None or situation.trace.offered or citations.found_nothing(situation):
         return so_far + 1
     return so_far + 1 if _says_it_again(situation, reply) else 0
 
@@ -74,12 +74,6 @@ def _got_further(situation: Situation) -> bool:
         progress.path[-1:],
         progress.answers,
     )
-
-
-def _found_nothing(situation: Situation) -> bool:
-    searches = citations.searches(situation)
-    has_own_reply = any(response.rule for response in situation.responses)
-    return bool(searches) and not has_own_reply and not any(call.result for call in searches)
 
 
 def _says_it_again(situation: Situation, reply: Reply) -> bool:

@@ -13,13 +13,16 @@ def written(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def on_one_line(value: Any, leaf: Callable[[Any], str] = written) -> str:
+def on_one_line(
+    value: Any, leaf: Callable[[Any], str] = written, caption: Callable[[str], str] = str
+) -> str:
     def inner(part: Any, *, is_item: bool = False) -> str:
         is_group = isinstance(part, dict) or (is_item and isinstance(part, list))
-        return f"({on_one_line(part, leaf)})" if is_group and part else on_one_line(part, leaf)
+        text = on_one_line(part, leaf, caption)
+        return f"({text})" if is_group and part else text
 
     if isinstance(value, dict) and value:
-        return ", ".join(f"{name}: {inner(part)}" for name, part in value.items())
+        return ", ".join(f"{caption(name)}: {inner(part)}" for name, part in value.items())
     if isinstance(value, list) and value:
         return ", ".join(inner(part, is_item=True) for part in value)
     return leaf(value)

@@ -100,6 +100,25 @@ def test_a_strict_agent_keeps_to_its_own_fallback(site):
     assert site.chat().say("thanks") == "Please call us."
 
 
+def test_an_empty_search_is_a_miss_unless_the_turn_has_something_else_to_say(site, service):
+    order = {"type": "object", "properties": {"order": {"type": "string", "pattern": "^A[0-9]+$"}}}
+    track = {"key": "track", "url": service.url, "parameters": order | {"required": ["order"]}}
+    site.load(
+        agent={"escalate_after": 1},
+        tools=[{"key": "search", "kind": "knowledge"}, track],
+        guidelines=[
+            {"key": "look", "condition": "Always", "tools": ["search"], "repeat": "always"},
+            {"key": "track", "condition": "Where is my parcel?", "tools": ["track"]},
+        ],
+    )
+    chat = site.chat()
+    assert "order" in chat.say("Where is my parcel?") and not chat.trace["fallback"]
+    assert not is_with_staff(chat)
+    chat = site.chat()
+    assert chat.say(STRAY) == PASSED_ON
+    assert "the documents had nothing" in chat.trace["fallback"]
+
+
 @pytest.mark.parametrize("after", [0, 3])
 def test_asking_for_a_person_needs_no_guideline_where_misses_bring_one(site, after):
     site.load(agent={"escalate_after": after})
