@@ -9,6 +9,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from agentsite.first_run import teaching
 from chat.admin.connecting.forms import use
@@ -113,7 +114,7 @@ class TeachForm(StepForm):
         ),
     )
     condition = forms.CharField(
-        label=_("When"),
+        label=pgettext_lazy("heads a condition", "When"),
         required=False,
         help_text=_("Such as: The customer asks about opening hours"),
     )

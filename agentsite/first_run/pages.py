@@ -57,7 +57,7 @@ def name(request: HttpRequest) -> HttpResponse:
             return redirect(steps.address("start_model", form.agent))
         return _page(request, "start", None, form=form)
 
-    return once(request, save)
+    return once(request, save, adds=True)
 
 
 @sensitive_post_parameters("value")

@@ -10,7 +10,7 @@ from chat.engine.trace import Trace, every_call
 from chat.engine.values import Message, State
 from chat.workbench.past import PastTurn
 from chat.workbench.rehearsal import Rehearsed, exchange
-from chat.workbench.why import why
+from chat.workbench.why import tool_trouble, why
 from chat.workbench.why_journey import why_journey
 from guidelines.specs import SafeguardSpec, Spec
 from guidelines.translation import shown
@@ -48,7 +48,8 @@ def verdict(past: PastTurn, item: Spec) -> Verdict:
     reason = (why_journey if item.section == "journeys" else why)(past, item.ref.key)
     if reason.code not in ("active", "under_way"):
         return reason.text, "plain"
-    return reason.text, "warn" if past.trace.fallback else "good"
+    has_trouble = reason.rule and tool_trouble(past.trace, reason.rule.tools)
+    return reason.text, "warn" if has_trouble or past.trace.fallback else "good"
 
 
 def _of_safeguard(trace: Trace, safeguard: SafeguardSpec) -> Verdict:

@@ -1,5 +1,6 @@
 """Why a rule did or did not fire in a turn, by the rulebook as it was then."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -8,7 +9,7 @@ from chat.concurrency import loop
 from chat.engine import recall
 from chat.engine.ports import Unavailable
 from chat.engine.situation import Situation
-from chat.engine.trace import Considered
+from chat.engine.trace import Considered, Trace
 from chat.runtime.rulebook import StoredRulebook
 from chat.workbench.past import PastTurn
 from guidelines.checks import Check
@@ -80,13 +81,14 @@ def _fate(
     if entry.fate == "active":
         keys = rule.canned_responses if rule else []
         unusable = [why for key, why in past.trace.unusable_responses.items() if key in keys]
+        trouble = tool_trouble(past.trace, rule.tools if rule else [])
         if past.trace.fallback:
             said = [
-                _("It did fire, but the fallback was sent."),
+                trouble or _("It did fire, but the fallback was sent."),
                 *map(shown, [past.trace.fallback, *unusable]),
             ]
             return " ".join(said)
-        return _("It did fire.")
+        return trouble or _("It did fire.")
     other = rulebook.finder.contents.get(*end_ref(entry.because)) if entry.because else None
     about = getattr(other, "condition", "") or getattr(other, "title", "")
     return {
@@ -104,6 +106,19 @@ def _fate(
         "other": f"“{entry.because}” ({about})" if about else f"“{entry.because}”",
         "limit": rulebook.basics.agent.max_guidelines,
     }
+
+
+def tool_trouble(trace: Trace, tools: Collection[str]) -> str:
+    """Why one of a rule's tools did not do its work, if one did not."""
+    sayings = {
+        "failed": _("It applied, but its tool “%s” failed."),
+        "unknown": _("It applied, but it is not known whether its tool “%s” worked."),
+        "refused": _("It applied, but its tool “%s” was not allowed to run."),
+    }
+    for call in {call.tool: call for call in trace.tool_calls if call.tool in tools}.values():
+        if saying := sayings.get(call.status):
+            return f"{saying % call.tool} {shown(call.detail or call.refusal)}".strip()
+    return ""
 
 
 def unmet(entry: Considered, check: Check) -> str:

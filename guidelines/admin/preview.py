@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from guidelines.admin import drafting
 from guidelines.admin.lookup import requested_agent
 from guidelines.admin.sample_fields import Picker, expression
+from guidelines.admin.single_braces import SingleBraces
 from guidelines.checks.sentences import label
 from guidelines.contents import Contents
 from guidelines.models import Agent
@@ -115,6 +116,10 @@ def available_fields(contents: Contents, currency: str) -> Iterator[dict[str, An
             yield _offer(path, meaning)
 
 
+def single_braces(contents: Contents) -> SingleBraces:
+    return SingleBraces(lambda: available_fields(contents, "USD"))
+
+
 def _locale(contents: Contents) -> Locale:
     agent = contents.settings()
     return Locale(agent.language or "en", ZoneInfo(agent.timezone or settings.TIME_ZONE))
@@ -128,6 +133,8 @@ def _with_stand_ins(sample: Any) -> Any:
 def preview(contents: Contents, template: str) -> dict[str, str]:
     if problem := templating.fault(template):
         return {"error": shown(problem)}
+    if warning := single_braces(contents).warning(template):
+        return {"error": warning}
     used = [path[1] for path in templating.fields_used(template) if path[0] == "tools" and path[1:]]
     tools = contents.many("tools", used)
     if unknown := sorted(set(used) - tools.keys()):

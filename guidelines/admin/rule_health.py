@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from guidelines.admin.preview import single_braces
 from guidelines.connections import language_models
 from guidelines.contents import Contents
 from guidelines.models import Agent, Tool
@@ -52,11 +53,13 @@ def note_replies(rules: list[Any], contents: Contents) -> None:
     replies = contents.many("canned_responses", keys)
     problems = uses.unknown_fields(contents, list(replies.values()))
     faults = {problem.key: problem.message for problem in problems}
+    braces = single_braces(contents)
     for rule in rules:
         own = [replies[key] for key in rule.canned_responses if key in replies]
         rule.replies = [reply.template for reply in own]
         rule.broken = [shown(faults[key]) for key in rule.canned_responses if key in faults]
         rule.tool_warning = _tool_warning(rule, own)
+        rule.brace_warning = next(filter(None, map(braces.warning, rule.replies)), "")
 
 
 def _tool_warning(rule: Any, replies: list[CannedSpec]) -> str:

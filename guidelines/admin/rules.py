@@ -86,7 +86,9 @@ def own_reply(rule: Any) -> str:
 
 
 def _warning(rule: Any) -> Any:
-    return NO_REPLY if rule.lacks_reply else " ".join(rule.broken) or rule.tool_warning
+    if rule.lacks_reply:
+        return NO_REPLY
+    return " ".join(rule.broken) or rule.tool_warning or rule.brace_warning
 
 
 @admin.register(Guideline)
@@ -141,7 +143,7 @@ class GuidelineAdmin(IndexedItemAdmin):
         return page
 
     def title_of(self, row: Any) -> str:
-        return Truncator(row.condition).chars(80)
+        return Truncator(row.heading).chars(80)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
@@ -163,11 +165,11 @@ class GuidelineAdmin(IndexedItemAdmin):
         saved = {"request": request, "agent": form.agent, "key": obj.key}
         transaction.on_commit(lambda: guideline_saved.send(Guideline, **saved), robust=True)
 
-    @admin.display(description=pgettext_lazy("condition", "when"), ordering="condition")
+    @admin.display(description=pgettext_lazy("heads a condition", "When"), ordering="condition")
     def when(self, rule: Guideline) -> str:
         priority = _("priority %s") % rule.priority if rule.priority else ""
         details = " · ".join(filter(None, [rule.key, rule.domain, priority]))
-        return format_html("{}<br><small>{}</small>", Truncator(rule.condition).chars(120), details)
+        return format_html("{}<br><small>{}</small>", Truncator(rule.heading).chars(120), details)
 
     @admin.display(description=_("reply"))
     def then(self, rule: Any) -> str:
@@ -197,6 +199,8 @@ class GuidelineAdmin(IndexedItemAdmin):
             return badge(_("No reply to give"), "warn", NO_REPLY)
         if warning := getattr(rule, "tool_warning", ""):
             return badge(_("Lacks its tool"), "warn", warning)
+        if warning := getattr(rule, "brace_warning", ""):
+            return badge(_("Field not filled in"), "warn", warning)
         if rule.index_error is None and (use := getattr(rule, "use", None)) and use.let_down:
             text = badge(_("Did not help in %s") % use.let_down, "warn")
             return format_html('<a href="{}">{}</a>', use.let_down_address, text)

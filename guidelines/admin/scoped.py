@@ -56,7 +56,8 @@ class ScopedAdmin(ModelAdmin):
         return {"agent": agent and agent.pk, **super().get_changeform_initial_data(request)}
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return once(request, partial(super().changeform_view, request, *args, **kwargs))
+        save = partial(super().changeform_view, request, *args, **kwargs)
+        return once(request, save, adds=request.path.endswith("/add/"))
 
     def title_of(self, row: Any) -> str:
         return str(row)

@@ -1,14 +1,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from guidelines.admin import drafting
 from guidelines.admin.forms import KeyedForm, WritingForm
 from guidelines.admin.items import IndexedItemAdmin
-from guidelines.admin.preview import TemplateBox
+from guidelines.admin.preview import TemplateBox, single_braces
 from guidelines.admin.reply_text import reply_text
 from guidelines.models import CannedResponse, Term
 from guidelines.specs import Spec, TermSpec
@@ -67,6 +68,11 @@ class CannedResponseAdmin(IndexedItemAdmin):
     fields = ["agent", "template", "key"]
     list_display = ["key", "text", "index_state"]
     search_fields = ["key", "template"]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if warning := single_braces(drafting.contents(request, form.agent)).warning(obj.template):
+            self.message_user(request, warning, messages.WARNING)
 
     @admin.display(description=_("text"))
     def text(self, response: CannedResponse) -> str:

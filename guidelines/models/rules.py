@@ -5,7 +5,10 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from guidelines.models.base import IndexedItem, Item
+from guidelines.models.tools import Tool
 from guidelines.specs import GuidelineSpec, RelationSpec
+from guidelines.text.cues import ALWAYS
+from guidelines.text.phrases import plain
 
 
 class ReadableJSON(json.JSONEncoder):
@@ -119,6 +122,15 @@ class Guideline(IndexedItem):
                 name="always_checked",
             ),
         ]
+
+    @property
+    def heading(self) -> str:
+        """Its condition, unless that is an “Always” which only stands for a search."""
+        if self.tools and plain(self.condition) in ALWAYS:
+            own = Tool.objects.filter(agent=self.agent_id, key__in=self.tools)
+            if set(own.values_list("kind", flat=True)) == {"knowledge"}:
+                return str(_("A question that the documents may answer"))
+        return self.condition
 
 
 class Relation(Item):

@@ -90,6 +90,24 @@ def _currency_fault(tree: nodes.Template) -> str:
     return ""
 
 
+def _refuse_sure_failure(tree: nodes.Template) -> None:
+    """Raises `Unusable` if the fields' values could make no difference."""
+    for term in tree.find_all(nodes.BinExpr):
+        if (sign := term.operator) in "*%" and any(map(_is_text_or_list, (term.left, term.right))):
+            raise Unusable(notice("numbers_only", "%(sign)s works on numbers only.", sign=sign))
+    parts: list[nodes.Node] = []
+    for node in tree.body:
+        is_output = isinstance(node, nodes.Output)
+        parts += [nodes.Output([one]) for one in node.iter_child_nodes()] if is_output else [node]
+    fixed = [part for part in parts if not any(paths(part))]
+    _filled(_compile(nodes.Template(fixed).set_lineno(1)), {})
+
+
+def _is_text_or_list(node: nodes.Node) -> bool:
+    is_text = isinstance(node, nodes.Const) and isinstance(node.value, str)
+    return is_text or isinstance(node, nodes.List | nodes.Tuple | nodes.Concat)
+
+
 def _loop_depth(node: nodes.Node) -> int:
     inner = max(map(_loop_depth, node.iter_child_nodes()), default=0)
     return inner + isinstance(node, nodes.For)
@@ -124,7 +142,9 @@ def fault(template: str) -> str:
         unknown = sorted(_sandbox.names_in(template) - set(ROOTS))
         with effort.limited():
             refuse_constant_excess(_sandbox, tree, ROOTS)
-    except effort.TooMuchWork as excess:
+        if not unknown:
+            _refuse_sure_failure(_sandbox.parse(template))
+    except (effort.TooMuchWork, Unusable) as excess:
         return str(excess)
     except TemplateSyntaxError as error:
         return notice(
@@ -148,17 +168,29 @@ def fault(template: str) -> str:
 def _compiled(template: str) -> Template:
     if problem := fault(template):
         raise Unusable(problem)
-    return _sandbox.from_string(mark_prices(_sandbox.parse(template)))
+    return _compile(mark_prices(_sandbox.parse(template)))
+
+
+def _compile(tree: nodes.Template) -> Template:
+    try:
+        return _sandbox.from_string(tree)
+    except (TemplateSyntaxError, RecursionError, SyntaxError) as error:  # Python's own limits too
+        raise Unusable(str(error)) from error
 
 
 def render(template: str, fields: Mapping[str, Any], locale: Locale = USUAL_LOCALE) -> str:
     if _is_plain(template):
         return template
+    if not (text := _filled(_compiled(template), {**fields, LOCALE: locale}).strip()):
+        raise Unusable(notice("reply_empty", "The reply came out empty."))
+    return text
+
+
+def _filled(compiled: Template, fields: Mapping[str, Any]) -> str:
     text = ""
     try:
-        compiled = _compiled(template)
         with effort.limited():
-            for piece in compiled.generate({**fields, LOCALE: locale}):
+            for piece in compiled.generate(fields):
                 text += piece
                 if len(text) > MAX_OUTPUT:
                     raise Unusable(
@@ -168,9 +200,7 @@ def render(template: str, fields: Mapping[str, Any], locale: Locale = USUAL_LOCA
                     )
     except Exception as error:  # any filter can fail on a tool's data
         raise Unusable(str(error)) from error
-    if not text.strip():
-        raise Unusable(notice("reply_empty", "The reply came out empty."))
-    return text.strip()
+    return text
 
 
 def paths(node: nodes.Node, roots: tuple[str, ...] = ROOTS) -> Iterator[tuple[str, ...]]:

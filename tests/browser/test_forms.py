@@ -104,3 +104,23 @@ def test_a_tool_is_made_in_rows_and_its_fields_are_tried_before_saving(server, s
     expect(page.locator(".try-turn .bubble.agent")).to_contain_text("$45.50, due January 24, 2027")
     expect(page.locator(".try-verdict")).to_contain_text("It did fire")
     assert stored("guidelines", "r")["canned_responses"] == []
+
+
+def test_back_and_save_adds_nothing_twice_unless_the_form_is_changed(server, page):
+    slug = server.load()
+    log_in(page, server)
+    work_on(page, server, slug)
+    page.goto(f"{server.url}/admin/guidelines/guideline/add/")
+
+    def save(told):
+        page.click("[name=_save]")
+        expect(page.locator("#main")).to_contain_text(told)
+        page.go_back()
+        return server.api("GET", f"agents/{slug}/guidelines/").json()["count"]
+
+    page.fill("#id_condition", "They ask for a map")
+    page.fill("#id_reply", "Here it is.")
+    assert save("added successfully") == 1
+    assert save("sent twice, and saved once") == 1
+    page.fill("#id_condition", "They ask for a street map")
+    assert save("this added a second one") == 2

@@ -22,5 +22,12 @@ document.addEventListener("formdata", ({ target, formData }) => {
   if (banners.length) formData.set("in_drafts", banners.map((b) => b.dataset.draft).join(" "));
 }, true);
 
+// Back fetches a form afresh and types its fields in again. Only this mark shows that it is the same.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.getAttribute("method") !== "post" || !formData.has("csrfmiddlewaretoken")) return;
+  if (!history.state?.visit) history.replaceState({ ...history.state, visit: Math.random() }, "");
+  formData.set("page_visit", history.state.visit);
+}, true);
+
 // Unfold writes a chosen file's name into a text box beside it, and fails where there is none.
 for (const input of document.querySelectorAll("input[type=file]")) input.hasChangeListener = true;

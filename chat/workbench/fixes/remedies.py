@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from chat.models.outcomes import Cause
 from chat.workbench import teaching
@@ -72,7 +73,9 @@ class Remedy(forms.Form):
 class NewRule(Remedy):
     name, title = "new", _("Write a new guideline")
     permissions = ("guidelines.add_guideline",)
-    condition = forms.CharField(label=_("When"), widget=text_box(2))
+    condition = forms.CharField(
+        label=pgettext_lazy("heads a condition", "When"), widget=text_box(2)
+    )
     reply = forms.CharField(label=_("Reply"), widget=text_box(3))
     messages = _messages_field()
 

@@ -67,6 +67,15 @@ def test_a_new_rule_answers_and_nothing_is_stored(site, admin_client):
     assert site.chat().say("when do you open?") == "No idea."
 
 
+def test_a_rule_whose_tool_failed_is_not_said_to_have_fired(site, service, admin_client):
+    agent = site.load(tools=[{"key": "hours", "url": f"{service.url}/missing"}])
+    panel = Panel(admin_client, agent, "guidelines", **HOURS, tools=["hours"])
+
+    told = panel.say("when do you open?")
+
+    assert "It applied, but its tool “hours” failed." in told and "It did fire" not in told
+
+
 def test_a_variable_is_fetched_but_not_kept(site, service, admin_client):
     service.routes["/hours"] = {"opens": "nine"}
     agent = site.load(

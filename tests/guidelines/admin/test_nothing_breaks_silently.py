@@ -144,3 +144,39 @@ def test_stray_braces_in_an_address_are_refused(ana, path):
 
 def test_a_misspelt_format_is_named(ana):
     assert "“mony” is not a format" in ana.open(rule_page("fee")).save(reply="{{ 5|mony }}").text
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("{name}", "std.customer.name"),
+        ("{Customer Name}", "std.customer.name"),
+        ("｛姓名｝", "std.customer.name"),
+        ("{ fee }", "std.variables.fee"),
+        ("{any code}", ""),
+    ],
+)
+def test_single_braces_round_a_known_field_are_saved_with_a_warning(ana, typed, meant):
+    ana.open(rule_page("fee")).save(reply=f"Hi {typed}")
+    page = ana.client.get(RULES).text
+
+    assert live("canned_responses", "fee-reply").template == f"Hi {typed}"
+    assert ("Field not filled in" in page) == bool(meant)
+    assert (f"To fill it in, write {{{{ {meant} }}}}." in page) == bool(meant)
+
+
+def test_a_shared_reply_with_single_braces_is_warned_of_too(ana, agent):
+    form = ana.open("/admin/guidelines/cannedresponse/add/")
+    saved = form.save(agent=agent.pk, template="Hi {name}")
+    assert "Customers will see “{name}” as it is" in ana.client.get(saved.url).text
+
+
+def test_a_rule_that_always_searches_the_documents_is_listed_as_that(ana):
+    rules = [{"key": "docs", "tools": ["find"]}, {"key": "tone", "action": "Be brief"}]
+    load(
+        tools=[{"key": "find", "kind": "knowledge"}],
+        guidelines=[rule | {"condition": "Always"} for rule in rules],
+    )
+    page = ana.client.get(RULES).text
+    assert "A question that the documents may answer<br><small>docs" in page
+    assert "Always<br><small>tone" in page

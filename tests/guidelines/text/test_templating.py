@@ -53,6 +53,10 @@ def test_a_template_that_cannot_be_filled_in_is_not_used(template):
         ("{{ std.keys() }}", "nothing else"),
         ("{{ 9 ** 9 ** 9 }}", "nothing else"),
         ("{% include 'x' %}", "nothing else"),
+        ("{{ 'x' * 999999999 }}", "* works on numbers only"),
+        ("{% if tools.a.b %}{{ tools.a.stars * '★' }}{% endif %}", "* works on numbers only"),
+        ("{{ std.agent.name }} {{ 1 / 0 }}", "by zero"),
+        ("{% for a in '" + "x" * 900 + "' %}ten, again{% endfor %}", "longer than 8000"),
     ],
 )
 def test_a_fault_is_named(template, cause):
