@@ -26,7 +26,7 @@ def about(row: Conversation, user: Any) -> dict[str, Any]:
         "may_answer": may_answer,
         "has_model": may_answer and language_models.has_model(row.agent_id),
         "image_hosts": row.agent.image_hosts,
-        "started_at": row.created_at.isoformat(),
+        "started_at": lists.local_time(row, row.created_at),
         "details": _pairs(customer.metadata) if customer else [],
         "email": reply_addresses.address_in(row),
         "customer_url": customer and reverse("admin:chat_customer_change", args=[customer.pk]),
@@ -40,7 +40,7 @@ def about(row: Conversation, user: Any) -> dict[str, Any]:
         "typing": teamwork.others_typing(row.pk, user),
         "notes": [
             {name: getattr(note, name) for name in ("id", "kind", "author", "text")}
-            | {"before_offset": note.before_offset, "at": note.created_at.isoformat()}
+            | {"before_offset": note.before_offset, "at": lists.local_time(row, note.created_at)}
             for note in notes
         ],
         "url": reverse("admin:chat_conversation_change", args=[row.reference]),
@@ -96,6 +96,6 @@ def _earlier(row: Conversation) -> list[dict[str, str]]:
         return []
     others = row.customer.conversations.exclude(pk=row.pk).filter(asked__gte=0)
     return [
-        {"id": other.reference, "title": other.title, "at": other.updated_at.isoformat()}
+        {"id": other.reference, "title": other.title, "at": lists.local_time(row, other.updated_at)}
         for other in others.order_by("-updated_at")[:MOST_EARLIER]
     ]

@@ -171,7 +171,8 @@ class InboxConsumer(JsonSocket):
 
 
 def _event(conversation: Conversation, event: Event) -> dict[str, Any]:
-    frame = log.frame(event) | {"author": event.author, "at": event.created_at.isoformat()}
+    at = lists.local_time(conversation, event.created_at)
+    frame = log.frame(event) | {"author": event.author, "at": at}
     if event.kind == "attachment":
         frame["url"] = reverse("admin:chat_attachment", args=[conversation.reference, event.offset])
     return frame

@@ -1,8 +1,10 @@
 """The conversations that the inbox lists."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils import timezone
@@ -53,7 +55,12 @@ def summarised(rows: QuerySet) -> QuerySet:
     last = Left(Subquery(said.values("text")), 120)
     rows = rows.annotate(needs_approval=Exists(_pending().filter(conversation=OuterRef("pk"))))
     rows = rows.select_related("customer", "assignee")
-    return rows.annotate(agent_name=F("agent__name"), last_said=last)
+    return rows.annotate(agent_name=F("agent__name"), zone=F("agent__timezone"), last_said=last)
+
+
+def local_time(row: Any, at: datetime) -> str:
+    """On the clocks of the conversation's agent. `row` comes from `summarised`."""
+    return at.astimezone(ZoneInfo(row.zone or settings.TIME_ZONE)).isoformat()
 
 
 def summary(row: Any) -> dict[str, Any]:
@@ -72,4 +79,4 @@ def summary(row: Any) -> dict[str, Any]:
         "taken_by": row.taken_by,
         "assignee": assignee.username if assignee else "",
         "assignee_name": name_of(assignee) if assignee else "",
-    } | {name: (at := getattr(row, name)) and at.isoformat() for name in times}
+    } | {name: (at := getattr(row, name)) and local_time(row, at) for name in times}

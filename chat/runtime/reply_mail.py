@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from chat.models import Conversation, Event, ReplyAddress, StoppedMailbox
 from chat.outbox import mail
+from chat.outbox.plain_text import without_markdown
 from chat.runtime import approvals, log, reply_links
 
 FROM_THE_BUSINESS = Q(kind="message") & (Q(source="staff") | Q(data__has_any_keys=sorted(log.NEWS)))
@@ -106,4 +107,4 @@ def _way_back(left: ReplyAddress) -> list[str]:
 def _quoted(event: Event, agent_name: str) -> str:
     if log.APPROVAL in event.data:  # it may repeat the values that the visitor gave
         return _("Our team has dealt with your request. The result is in the conversation.")
-    return f"{event.data.get('name') or agent_name}:\n{event.text}"
+    return f"{event.data.get('name') or agent_name}:\n{without_markdown(event.text)}"

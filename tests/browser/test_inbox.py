@@ -1,5 +1,8 @@
 """Two members of staff share one inbox, one of them on a phone."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from playwright.sync_api import expect
 
 from tests.support.browsers import log_in, new_page
@@ -58,3 +61,21 @@ def test_two_people_meet_at_one_refund(server, page):
         expect(ana.locator("#closed a")).to_contain_text("Budi")
         ana.click("#reopen")
         expect(budi.locator("#lines")).to_contain_text("Reopened · Ana")
+
+
+def test_guests_are_told_apart_and_times_are_the_agents(server, page):
+    slug = server.load(agent={"escalate_after": 1, "timezone": "Asia/Kathmandu"})
+    for _ in range(2):
+        Chat(server, slug, "").say("I want a refund for my kettle")
+    first, second = server.api("GET", f"agents/{slug}/conversations/").json()["results"]
+    began = datetime.fromisoformat(first["created_at"]).astimezone(ZoneInfo("Asia/Kathmandu"))
+    clock = f"{began.hour % 12 or 12}:{began:%M}"
+
+    with new_page(page.context.browser, timezone_id="America/Lima") as desk:
+        log_in(desk, server)
+        desk.goto(f"{server.url}/admin/chat/inbox/#{first['reference']}")
+        expect(desk.locator("#who")).to_have_text(f"Guest {first['reference'][:5].upper()}")
+        expect(desk.locator("#waiting")).to_contain_text(f"Guest {second['reference'][:5].upper()}")
+        expect(desk.locator("#customer")).to_contain_text(f"{clock} {began:%p} UTC+5:45")
+        desk.click("#traces")
+        expect(desk.locator("#main")).to_contain_text(f"{began:%H:%M}:")

@@ -5,7 +5,7 @@ import { Composer } from "./inbox/composer.js";
 import { showAdvice, showDetails } from "./inbox/details.js";
 import { clearLines, lastShown, showLines } from "./inbox/lines.js";
 import { refreshList, showList } from "./inbox/list.js";
-import { $, draw, fill, locale, session, tell, words } from "./inbox/page.js";
+import { $, customerOf, draw, fill, locale, session, tell, words } from "./inbox/page.js";
 
 const CLASHES = ["just_answered", "assigned_elsewhere"];
 let openId = "";
@@ -71,7 +71,7 @@ function show(row) {
 
 function showHeading(row) {
   const state = row.resolved_at ? words.resolved : row.handed_off ? row.reason : words.withAgent;
-  $("who").textContent = row.customer || words.guest;
+  $("who").textContent = customerOf(row);
   $("about").textContent = $("about").title = [row.agent, state, row.is_agent_helping && words.helping].filter(Boolean).join(" · ");
   draw($("assignee"), row.colleagues, () => [
     el("option", { value: "" }, words.unassigned),

@@ -111,6 +111,24 @@ def test_unseen_replies_go_in_one_mail_whose_link_staff_cannot_read(desk, settin
     assert not ReplyAddress.objects.exists() and not Delivery.objects.filter(kind="email")
 
 
+def test_a_mail_has_the_words_and_addresses_of_a_reply_but_not_its_markdown(desk):
+    lines = {
+        "# Your *refund*": "Your refund",
+        "It is **approved**:\n2 * 3 = `6`, <b>x</b>": "It is approved:\n2 * 3 = 6, <b>x</b>",
+        "3. Print [it](https://a.example/x_y)\n   - twice\n4. Write to <a_b@c.example>": (
+            "3. Print it <https://a.example/x_y>\n   • twice\n4. Write to a_b@c.example"
+        ),
+        "| Item | Sum |\n|---|--:|\n| 茶 | 5 |": "Item | Sum\n茶 | 5",
+        "https://a.example/_x_/?a=1&copy=2": "https://a.example/_x_/?a=1&copy=2",
+    }
+    desk.leave(talk := desk.waiting())
+    desk.reply(talk, "\n\n".join(lines))
+    [mail] = desk.new_mail()
+    assert "\n\n".join(lines.values()) in mail.get_content().replace("\r", "")
+    desk.reply(talk, stars := "*" * 1900 + "a" + "*" * 1900)
+    assert stars in desk.new_mail()[0].get_content()
+
+
 @pytest.mark.parametrize(
     ("written", "subject"),
     [("我的订单还没到", "Acme 有新回复"), ("pesanan saya belum sampai", "Balasan baru dari Acme")],

@@ -1,7 +1,7 @@
 // Beside the transcript: approvals, the model's advice, the customer and what was looked up.
 import { button, el } from "../../chat/dom.js";
 import { approvalCard } from "./approvals.js";
-import { $, draw, moment, tell, words } from "./page.js";
+import { $, customerOf, draw, moment, tell, words } from "./page.js";
 
 const pairs = (entries) =>
   el("dl", {}, ...entries.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", { dir: "auto" }, value))));
@@ -18,7 +18,7 @@ export function showDetails(row, act) {
   $("to-approve").hidden = !row.needs_approval;
   $("advice").hidden = !row.has_model;
   section("customer", [row.id, row.customer, row.details, row.email], () => {
-    const name = row.customer || words.guest;
+    const name = customerOf(row);
     const known = [[words.replyAddress, row.email], ...row.details, [words.started, moment(row.started_at)]];
     return [
       row.customer_url ? el("a", { href: row.customer_url }, name) : el("span", {}, name),

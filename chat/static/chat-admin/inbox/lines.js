@@ -1,7 +1,7 @@
 // The open conversation's messages, files, changes of status and private notes, in order.
 import { el } from "../../chat/dom.js";
 import { renderMarkdown } from "../../chat/markdown.js";
-import { $, fill, locale, moment, words } from "./page.js";
+import { $, customerOf, fill, locale, moment, words } from "./page.js";
 
 const lines = $("lines");
 const notesShown = new Set();
@@ -54,7 +54,7 @@ function status(event, nameOf) {
 
 function message(event, row, nameOf) {
   if (!event.text && !event.file) return null;
-  const names = { customer: row.customer || words.guest, agent: row.agent, browser: words.opening };
+  const names = { customer: customerOf(row), agent: row.agent, browser: words.opening };
   const name = names[event.source] ?? (nameOf(event.author) || event.name || words.staff);
   const body = el("div", { dir: "auto" });
   if (event.file) body.append(attachment(event));

@@ -1,6 +1,6 @@
 // The list of conversations, in the view that is chosen: mine, unassigned, all or resolved.
 import { el } from "../../chat/dom.js";
-import { $, fill, locale, moment, now, session, words } from "./page.js";
+import { $, customerOf, fill, locale, moment, now, session, words } from "./page.js";
 
 const REMEMBERED = "agentsite-inbox-view";
 const pageTitle = document.title;
@@ -50,7 +50,7 @@ function item(row) {
     el(
       "a",
       { href: `#${row.id}` },
-      el("b", { dir: "auto" }, row.customer || words.guest),
+      el("b", { dir: "auto" }, customerOf(row)),
       state,
       el("span", { class: "said", dir: "auto" }, row.requests.join(" · ") || row.last_said),
       el("small", { class: "said" }, [row.agent, row.assignee_name].filter(Boolean).join(" · ")),
