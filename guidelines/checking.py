@@ -10,6 +10,7 @@ from guidelines.checks.shape import EACH
 from guidelines.contents import Contents
 from guidelines.errors import Problem
 from guidelines.notices import notice
+from guidelines.pace import paced
 from guidelines.specs import LookUp, SafeguardSpec, ToolSpec
 
 # Other apps add values that they have seen, such as customers' details, with where they stand.
@@ -57,7 +58,7 @@ def before_call(root: Known, tool: ToolSpec | None, look_ups: Sequence[LookUp]) 
 
 def check_only_ifs(result: Contents, changed: Sequence[Any]) -> Iterator[Problem]:
     """For guidelines and journeys. One that stands as it was is not held to newer knowledge."""
-    if not (checked := [spec for spec in changed if any(spec.checks())]):
+    if not (checked := [spec for spec in paced(changed) if any(spec.checks())]):
         return
     root = known_fields(result)
     stored = Contents(result.agent).many(checked[0].section, [spec.key for spec in checked])

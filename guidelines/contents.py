@@ -6,6 +6,7 @@ from typing import Any
 from guidelines import sections
 from guidelines.models import Agent, Link
 from guidelines.models.batches import batches
+from guidelines.pace import paced
 from guidelines.specs import AgentSpec, Ref, Spec
 from guidelines.specs.agent import AGENT
 from guidelines.specs.base import digest
@@ -53,14 +54,15 @@ class Contents:
             return {AGENT.key: self.settings()} if self.agent.pk or self.overlay else {}
         found: dict[str, Any] = {}
         stored = []
-        for key in keys:
+        for key in paced(keys):
             if Ref(section, key) not in self.overlay:
                 stored.append(key)
             elif spec := self.overlay[Ref(section, key)]:
                 found[key] = spec
         if sections.find(section):
             for batch in batches(stored):
-                found |= {row.key: row.spec() for row in self.rows(section).filter(key__in=batch)}
+                rows = self.rows(section).filter(key__in=batch)
+                found |= {row.key: row.spec() for row in paced(rows)}
         return found
 
     def all(self, section: str, **equal: Any) -> list[Any]:

@@ -9,6 +9,7 @@ from guidelines.files import Document, FileError
 from guidelines.models import Agent
 from guidelines.models.history import Draft
 from guidelines.notices import notice
+from guidelines.pace import paced
 from guidelines.specs import AgentSpec, Ref
 from guidelines.specs.agent import AGENT
 from guidelines.writes import Change
@@ -34,7 +35,7 @@ def parse(document: Document, slug: str, draft: Draft | None) -> Parsed:
         except Refused as refused:
             faults += [(("agent", *problem.path), str(problem)) for problem in refused.problems]
         for section in sections.all_sections():
-            for index, item in enumerate(data.get(section.name) or []):
+            for index, item in enumerate(paced(data.get(section.name) or [])):
                 path = (section.name, index)
                 try:
                     spec = section.model.spec_class.parse(item)

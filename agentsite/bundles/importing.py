@@ -1,25 +1,28 @@
 """Turns a file into changes, and says where in the file a refused change came from."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
+
+from django.db import IntegrityError
 
 from agentsite.bundles import bundle, sheet
 from agentsite.bundles.parsed import Parsed
 from guidelines.errors import Refused
-from guidelines.files import Document, FileError, read_file
+from guidelines.files import Document, FileError, Sheet, read_file
 from guidelines.models.history import Draft
 from guidelines.notices import notice
-from guidelines.writes import Written, write
-from guidelines.writes.apply import Progress
+from guidelines.pace import giving_way
+from guidelines.writes import Change, Written, write
+from guidelines.writes.storing import Progress
 
 
-@dataclass(frozen=True)
 class Import:
     """A file that has been read but not yet saved."""
 
-    name: str
-    parsed: Parsed
-    draft: Draft | None = None
+    def __init__(self, name: str, file: Document | Sheet, slug: str, draft: Draft | None) -> None:
+        self.name, self.draft, self._file = name, draft, file
+        self.parsed = self._parse(slug)
+        self._parsed_at = self._stamps()
 
     @property
     def slug(self) -> str:
@@ -31,7 +34,7 @@ class Import:
         try:
             return write(
                 self.parsed.agent,
-                self.parsed.changes,
+                self._changes,
                 actor=actor,
                 note=notice("imported", "Imported from %(name)s", name=self.name),
                 draft=self.draft,
@@ -40,6 +43,27 @@ class Import:
             )
         except Refused as refused:
             raise FileError([(self.parsed.place(p), str(p)) for p in refused.problems]) from None
+        except IntegrityError:
+            if self.parsed.agent.pk:
+                raise
+            raise FileError(
+                [(self.slug, notice("exists", "One like this exists already."))]
+            ) from None
+
+    def _changes(self) -> list[Change]:
+        """What the file leaves out comes from the agent, which may have been edited since."""
+        if (stamps := self._stamps()) != self._parsed_at:
+            self.parsed = replace(self._parse(self.slug), agent=self.parsed.agent)
+            self._parsed_at = stamps
+        return self.parsed.changes
+
+    def _parse(self, slug: str) -> Parsed:
+        if isinstance(self._file, Document):
+            return bundle.parse(self._file, slug, self.draft)
+        return sheet.parse(self._file, slug, self.draft)
+
+    def _stamps(self) -> tuple[int, int | None]:
+        return self.parsed.agent.stamp, self.draft.stamp if self.draft else None
 
 
 def read_import(name: str, data: bytes, slug: str = "", draft: Draft | None = None) -> Import:
@@ -47,7 +71,5 @@ def read_import(name: str, data: bytes, slug: str = "", draft: Draft | None = No
 
     With `draft`, the file is compared with that draft and saved into it.
     """
-    file = read_file(name, data)
-    if isinstance(file, Document):
-        return Import(name, bundle.parse(file, slug, draft), draft)
-    return Import(name, sheet.parse(file, slug, draft), draft)
+    with giving_way():
+        return Import(name, read_file(name, data), slug, draft)

@@ -22,6 +22,7 @@ from guidelines.files import MAX_BYTES, FileError
 from guidelines.files.errors import problem
 from guidelines.history.differences import differences, model_for
 from guidelines.models import Agent
+from guidelines.pace import giving_way, paced
 from guidelines.specs.base import digest
 from guidelines.writes import Written
 
@@ -48,7 +49,8 @@ def files(request: HttpRequest) -> HttpResponse:
         try:
             pending = _read(request, agent, new_slug)
             planned = pending.save(actor=request.user, dry_run=True)
-            seen = str(digest([pending.slug, *(_dumped(edit) for edit in planned.edits)]))
+            with giving_way():
+                seen = str(digest(pending.slug, [digest(_dumped(e)) for e in paced(planned.edits)]))
             if request.POST.get("seen") == seen:
                 return _save(request, pending)
             context["notices"] = pending.parsed.notices[:MOST_SHOWN]

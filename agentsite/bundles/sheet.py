@@ -12,6 +12,7 @@ from guidelines.files.errors import at_row
 from guidelines.models import Agent
 from guidelines.models.history import Draft
 from guidelines.notices import notice
+from guidelines.pace import paced
 from guidelines.specs import AgentSpec, CannedSpec, GuidelineSpec, Ref
 from guidelines.writes import Change
 from guidelines.writes.drafts import contents_of
@@ -40,7 +41,7 @@ def parse(sheet: Sheet, slug: str, draft: Draft | None) -> Parsed:
         "canned_responses", {key for rule in stored.values() for key in rule.canned_responses}
     )
     numbers: dict[Ref, int] = {}
-    for row, key in zip(sheet.rows, keys, strict=True):
+    for row, key in zip(paced(sheet.rows), keys, strict=True):
         try:
             own = _changes(row, key, stored.get(key), replies)
         except Refused as refused:
@@ -118,14 +119,14 @@ def _keys(rows: list[Row], contents: Contents) -> list[str]:
             if isinstance(rule, GuidelineSpec) and rule.key not in taken:
                 by_condition[_folded(rule.condition)][rule.key] = rule.condition, rule.action
             taken.add(ref.key)
-    for key, condition, action in stored:
+    for key, condition, action in paced(stored):
         if key not in taken:
             by_condition[_folded(condition)][key] = condition, action
         taken.add(key)
     # Rows that share a condition keep their own guidelines, in whatever order they come.
-    alike = [by_condition.get(_folded(row.values["condition"]), {}) for row in rows]
+    alike = [by_condition.get(_folded(row.values["condition"]), {}) for row in paced(rows)]
     for same_action, same_spelling in product((True, False), repeat=2):
-        for index, (row, known) in enumerate(zip(rows, alike, strict=True)):
+        for index, (row, known) in enumerate(zip(paced(rows), alike, strict=True)):
             fits = (
                 key
                 for key, (condition, action) in known.items()
@@ -138,7 +139,7 @@ def _keys(rows: list[Row], contents: Contents) -> list[str]:
                 keys[index] = key
                 del known[key]
     counts: dict[str, int] = defaultdict(int)
-    for index, row in enumerate(rows):
+    for index, row in enumerate(paced(rows)):
         stem = "" if keys[index] else key_from(row.values["condition"])
         while not keys[index]:
             counts[stem] += 1

@@ -9,6 +9,7 @@ from math import isfinite
 from typing import Any
 
 from guidelines.notices import notice
+from guidelines.pace import give_way
 from guidelines.text.unquoted import as_spelled
 
 from .errors import MAX_DEPTH, TOO_DEEP, FileError, at_line, is_deeper, problem
@@ -68,6 +69,7 @@ def _load_json(text: str, typed: Typed) -> Any:
         return int(spelling) if spelling.lstrip("-").isdigit() else typed(spelling, value)
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        give_way()
         if len(fields := dict(pairs)) < len(pairs):
             load_yaml(_as_yaml(text), typed)  # raises, with the name and its line
             raise problem("", notice("json_name_twice", "A name appears twice in the same item."))

@@ -8,6 +8,7 @@ from typing import Any
 from openpyxl.utils import get_column_letter
 
 from guidelines.notices import joined, notice
+from guidelines.pace import paced
 
 from .cells import (
     COLUMNS,
@@ -140,7 +141,7 @@ class _Table:
     def read(self, rows: _Numbered) -> Sheet:
         found = []
         try:
-            for number, cells in rows:
+            for number, cells in paced(rows):
                 if len(self.problems) >= MAX_PROBLEMS:
                     cause = notice(
                         "sheet_stopped",

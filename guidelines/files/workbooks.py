@@ -15,6 +15,7 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from guidelines.notices import notice
+from guidelines.pace import paced
 
 from .cells import Cell, Formatted, UnreadableCell
 from .errors import MAX_BYTES, FileError, at_row, problem
@@ -112,7 +113,7 @@ def _rows(sheet: Any, data: bytes) -> list[list[Cell]]:
         formulas = _open(data, values=False)[sheet.title].iter_rows()
     rows = []
     count = 0
-    for cells, sources in zip(sheet.iter_rows(), formulas, strict=False):
+    for cells, sources in paced(zip(sheet.iter_rows(), formulas, strict=False)):
         count = _counted(count + len(cells) + 1)
         row = [_cell(cell) for cell in cells]
         for index, source in enumerate(sources):

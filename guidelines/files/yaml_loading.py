@@ -12,6 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 
 from guidelines.notices import joined, notice
+from guidelines.pace import give_way
 
 from .errors import MAX_BYTES, MAX_DEPTH, TOO_DEEP, FileError, at_line, problem
 
@@ -75,6 +76,7 @@ def _build(text: str, build: Callable[[Any], Any], *, pure: bool) -> Any:
         level = 0
 
         def descend_resolver(self, parent: Any, index: Any) -> None:
+            give_way()
             self.level += 1
             if self.level > MAX_DEPTH + 1:  # The C parser would overflow the stack.
                 raise _at(parent, TOO_DEEP)

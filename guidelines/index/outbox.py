@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from guidelines.models import Generation, Indexed, IndexJob
 from guidelines.models.batches import batches
+from guidelines.models.inserting import Insert
 from guidelines.models.notices import with_code
 from guidelines.tasks import index_edits, update_index
 
@@ -43,8 +44,10 @@ def enqueue(
         "generation": generation,
         "prepared": generation != IndexJob.LIVE,
     }
-    for batch in batches(rows):
-        IndexJob.objects.bulk_create(IndexJob(agent_id=a, object_id=pk, **same) for a, pk in batch)
+    jobs = Insert(IndexJob)
+    for agent_id, pk in rows:
+        jobs.add(agent_id=agent_id, object_id=pk)
+    jobs.run(**same)
     (update_index if bulk else index_edits).wake()
 
 

@@ -1,24 +1,29 @@
-"""Stores planned edits: rows, links, revisions and outbox entries commit together."""
+"""Makes changes: plans them with no lock held, and stores them if nothing has moved meanwhile."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
-from django.utils import timezone
+from django.db import connection, transaction
 
 from guidelines import access, sections
+from guidelines.contents import Contents
 from guidelines.errors import Forbidden, Problem, Refused
-from guidelines.models import Agent, Link, Revision, versions
+from guidelines.models import Agent, versions
 from guidelines.models.batches import batches
 from guidelines.models.history import Draft
 from guidelines.notices import notice
+from guidelines.pace import giving_way, paced
 from guidelines.specs.agent import AGENT
 from guidelines.writes import drafts, uses
-from guidelines.writes.plan import Change, Edit, plan
+from guidelines.writes.plan import Change, Edit, by_section, plan
+from guidelines.writes.storing import Progress, Storing
 
-Progress = Callable[[int, int], None]  # done, total
+# Changes that are made from stored items come as a function, which is called for each attempt.
+Changes = Sequence[Change] | Callable[[], Sequence[Change]]
+UNLOCKED_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Written:
 
 def write(
     agent: Agent,
-    changes: Sequence[Change],
+    changes: Changes,
     *,
     actor: Any,
     note: str = "",
@@ -47,28 +52,107 @@ def write(
     `actor` is a user, or None for the command line. Changes to the rulebook go into `draft`, or
     into the actor's own draft if the agent needs approval. Raises `guidelines.errors.Refused`.
     """
-    with transaction.atomic(), versions.raised_by_hand():
+
+    def attempt() -> _Attempt:
+        return _Attempt(agent, changes, actor, draft, dry_run, progress)
+
+    # On SQLite the lock stops every agent's chats, and planning an import takes seconds.
+    for _ in range(0 if connection.in_atomic_block else UNLOCKED_ATTEMPTS):
+        _refresh(agent, draft)
+        with giving_way():
+            planned = attempt()
+        with transaction.atomic() if planned.stores else nullcontext():
+            (lock if planned.stores else _refresh)(agent, draft)
+            if planned.is_current():
+                return planned.finish(note)
+    with transaction.atomic():
         lock(agent, draft)
-        draft = draft or drafts.required_draft(agent, actor)
-        contents = drafts.contents_of(agent, draft)
+        return attempt().finish(note)
+
+
+class _Attempt:
+    """A write that has been worked out, up to the values of its rows."""
+
+    def __init__(
+        self,
+        agent: Agent,
+        changes: Changes,
+        actor: Any,
+        draft: Draft | None,
+        dry_run: bool,
+        progress: Progress | None,
+    ) -> None:
+        self._agent, self._actor, self._chosen_draft = agent, actor, draft
+        self._draft = draft or drafts.required_draft(agent, actor)
+        self._stamps = _stamps(agent, self._draft)
+        changes = changes() if callable(changes) else changes
+        self._record_keys = by_section(
+            change.ref for change in paced(changes) if not sections.is_policy(change.ref.section)
+        )
+        self._records = self._read_records()
+        self._refusal: Refused | None = None
+        self._keeping: drafts.Keeping | None = None
+        self._storing: Storing | None = None
+        try:
+            edits = self._plan(changes)
+        except Refused as refusal:  # it may come of reading half of another's write
+            edits, self._refusal = [], refusal
+        held = [edit for edit in edits if self._draft and sections.is_policy(edit.ref.section)]
+        live = [e for e in edits if not (self._draft and sections.is_policy(e.ref.section))]
+        self._written = Written(edits, self._draft if held else None)
+        if self._draft and held and not dry_run:
+            self._draft.agent = agent
+            self._keeping = drafts.Keeping(self._draft, held)
+        if live and not dry_run:
+            self._storing = Storing(live, progress)
+        self.stores = bool(self._keeping or self._storing)
+
+    def _plan(self, changes: Sequence[Change]) -> list[Edit]:
+        contents = drafts.contents_of(self._agent, self._draft)
         edits = plan(contents, changes)
         uses.refuse_breaking(contents, edits)
-        if actor:
-            refuse_forbidden(agent, changes, edits, actor)
-        held = [edit for edit in edits if draft and sections.is_policy(edit.ref.section)]
-        live = [edit for edit in edits if not (draft and sections.is_policy(edit.ref.section))]
-        if draft and held and not dry_run:
-            draft.agent, draft.is_rollback = agent, False
-            drafts.keep(draft, held, actor)
-        if live and not dry_run:
-            store(agent, live, actor, note, progress)
-    return Written(edits, draft if held else None)
+        if self._actor:
+            refuse_forbidden(self._agent, changes, edits, self._actor)
+        return edits
+
+    def _read_records(self) -> list[Any]:
+        """Chats change customers, and leave the agent's stamp as it is."""
+        return [
+            list(Contents(self._agent).rows(section).filter(key__in=batch).order_by("pk").values())
+            for section, keys in self._record_keys.items()
+            if sections.find(section)
+            for batch in paced(batches(keys))
+        ]
+
+    def is_current(self) -> bool:
+        """The agent and the chosen draft must have been read afresh."""
+        draft = self._chosen_draft or drafts.required_draft(self._agent, self._actor)
+        return self._stamps == _stamps(self._agent, draft) and self._records == self._read_records()
+
+    def finish(self, note: str) -> Written:
+        if self._refusal:
+            raise self._refusal
+        with versions.raised_by_hand():
+            if self._draft and self._keeping:
+                self._draft.agent, self._draft.is_rollback = self._agent, False
+                self._keeping.run(self._actor)
+            if self._storing:
+                self._storing.run(self._agent, self._actor, note)
+        return self._written
+
+
+def _stamps(agent: Agent, draft: Draft | None) -> tuple[object, ...]:
+    return agent.stamp, draft and draft.pk and (draft.pk, draft.stamp, draft.title)
 
 
 def lock(agent: Agent, draft: Draft | None) -> None:
     """Writers of one agent take turns; conversations that refer to it need not wait."""
+    _refresh(agent, draft, Agent.objects.select_for_update(no_key=True))
+
+
+def _refresh(agent: Agent, draft: Draft | None, agents: Any = None) -> None:
     if agent.pk:
-        agent.refresh_from_db(from_queryset=Agent.objects.select_for_update(no_key=True))
+        agent.refresh_from_db(from_queryset=agents)
     if draft and draft.pk:
         draft.refresh_from_db()
         if draft.status != Draft.Status.OPEN or draft.agent_id != agent.pk:
@@ -91,7 +175,7 @@ def refuse_forbidden(
     """Knock-on edits need no right of their own: deleting a tool takes it off its guidelines."""
     asked = {change.ref for change in changes}
     actions = {"added": "add", "changed": "change", "deleted": "delete"}
-    for edit in edits:
+    for edit in paced(edits):
         if edit.ref in asked or (edit.after and not edit.before):
             model = Agent if edit.ref == AGENT else sections.model_of(edit.ref.section)
             action = actions[edit.verb]
@@ -109,69 +193,6 @@ def refuse_forbidden(
                 raise Forbidden([Problem(message, (), *edit.ref)])
 
 
-def store(
-    agent: Agent, edits: list[Edit], actor: Any, note: str, progress: Progress | None = None
-) -> None:
-    versions.advance(agent)
-    for edit in edits:
-        if edit.ref == AGENT and edit.after:
-            for name, value in edit.after.dump().items():
-                setattr(agent, name, value)
-            agent.version = agent.rulebook_version
-    agent.save()
-    done = 0
-    for batch in batches(edits):
-        for section in dict.fromkeys(edit.ref.section for edit in batch if edit.ref != AGENT):
-            own = [edit for edit in batch if edit.ref.section == section]
-            _store_rows(agent, section, own)
-            _store_links(agent, section, own)
-        Revision.objects.bulk_create(_revision(agent, edit, actor, note) for edit in batch)
-        done += len(batch)
-        if progress:
-            progress(done, len(edits))
-
-
-def _store_rows(agent: Agent, section: str, edits: list[Edit]) -> None:
-    model = sections.model_of(section)
-    if deleted := [edit.ref.key for edit in edits if edit.after is None]:
-        model.objects.filter(agent=agent, key__in=deleted).delete()
-    stamps = {"version": agent.rulebook_version, "updated_at": timezone.now()}
-    rows = [model.from_spec(edit.after, agent=agent, **stamps) for edit in edits if edit.after]
-    if rows:
-        model.objects.bulk_create(
-            rows,
-            update_conflicts=True,
-            unique_fields=["agent", "key"],
-            update_fields=[*model.spec_class.model_fields.keys() - {"key"}, *stamps],
-        )
-
-
-def _store_links(agent: Agent, section: str, edits: list[Edit]) -> None:
-    if old := [edit.ref.key for edit in edits if edit.before]:
-        Link.objects.filter(agent=agent, section=section, key__in=old).delete()
-    Link.objects.bulk_create(
-        Link(
-            agent=agent,
-            section=section,
-            key=edit.ref.key,
-            target_section=target.section,
-            target_key=target.key,
-        )
-        for edit in edits
-        if edit.after
-        for target in {target for _, target in edit.after.references()}
-    )
-
-
-def _revision(agent: Agent, edit: Edit, actor: Any, note: str) -> Revision:
-    return Revision(
-        agent=agent,
-        version=agent.rulebook_version,
-        section=edit.ref.section,
-        key=edit.ref.key,
-        before=edit.before and edit.before.dump(),
-        after=edit.after and edit.after.dump(),
-        actor=actor,
-        actor_name=actor.get_username() if actor else "",
-        note=note,
-    )
+def store(agent: Agent, edits: list[Edit], actor: Any, note: str) -> None:
+    """For a caller that holds the lock, and has planned the edits under it."""
+    Storing(edits).run(agent, actor, note)

@@ -11,14 +11,16 @@ from guidelines.models import Agent
 from guidelines.models.agent import new_stamp
 from guidelines.models.batches import batches
 from guidelines.models.history import Draft, DraftEdit
+from guidelines.models.inserting import Insert
 from guidelines.notices import notice
+from guidelines.pace import paced
 from guidelines.writes.merging import Merged, in_full, merge
 from guidelines.writes.plan import Edit, read
 
 
 def over_live(agent: Agent, edits: Iterable[DraftEdit]) -> dict[DraftEdit, Merged]:
     """Each of a draft's edits, merged with what has been done to its item live since."""
-    edits = list(edits)
+    edits = list(paced(edits))
     live = read(Contents(agent), [edit.ref for edit in edits])
 
     def merged(edit: DraftEdit) -> Merged:
@@ -27,15 +29,14 @@ def over_live(agent: Agent, edits: Iterable[DraftEdit]) -> dict[DraftEdit, Merge
         base, ours = (in_full(edit.section, data) for data in (edit.before, edit.after))
         return merge(base, ours, live[edit.ref].dump() if edit.ref in live else None)
 
-    return {edit: merged(edit) for edit in edits}
+    return {edit: merged(edit) for edit in paced(edits)}
 
 
 def contents_of(agent: Agent, draft: Draft | None) -> Contents:
     """The live rulebook with a draft's edits laid over it."""
     merged = over_live(agent, draft.edits.order_by("pk") if draft and draft.pk else [])
-    return Contents(
-        agent, {e.ref: sections.stored_spec(e.section, both.ours) for e, both in merged.items()}
-    )
+    ours = {e.ref: sections.stored_spec(e.section, both.ours) for e, both in paced(merged.items())}
+    return Contents(agent, ours)
 
 
 def own_drafts(actor: Any) -> Any:
@@ -64,26 +65,32 @@ def touch(draft: Draft, actor: Any) -> None:
         draft.contributors.add(actor)
 
 
+class Keeping:
+    """Edits that are made ready to join a draft as it is now."""
+
+    def __init__(self, draft: Draft, edits: Sequence[Edit]) -> None:
+        self._draft = draft
+        self._rows = Insert(DraftEdit, unique=["draft", "section", "key"])
+        self._undone: list[int] = []
+        for batch in batches(edits):
+            keys = [edit.ref.key for edit in batch]
+            held = over_live(draft.agent, draft.edits.filter(key__in=keys) if draft.pk else [])
+            # The writer saw these merged with the live items, so that is what they now start from.
+            earlier = {row.ref: (row.pk, merged.base) for row, merged in held.items()}
+            for edit in paced(batch):
+                pk, before = earlier.get(edit.ref, (None, edit.before and edit.before.dump()))
+                after = edit.after and edit.after.dump()
+                if pk and before == after:
+                    self._undone.append(pk)
+                else:
+                    self._rows.add(before=before, after=after, **edit.ref._asdict())
+
+    def run(self, actor: Any) -> None:
+        touch(self._draft, actor)
+        for batch in batches(self._undone):
+            self._draft.edits.filter(pk__in=batch).delete()
+        self._rows.run(draft=self._draft)
+
+
 def keep(draft: Draft, edits: Sequence[Edit], actor: Any) -> None:
-    touch(draft, actor)
-    for batch in batches(edits):
-        held = draft.edits.filter(key__in=[edit.ref.key for edit in batch])
-        # The writer saw these merged with the live items, so that is what they now start from.
-        earlier = {row.ref: (row.pk, m.base) for row, m in over_live(draft.agent, held).items()}
-        rows, undone = [], []
-        for edit in batch:
-            pk, before = earlier.get(edit.ref, (None, edit.before and edit.before.dump()))
-            after = edit.after and edit.after.dump()
-            if pk and before == after:
-                undone.append(pk)
-            else:
-                rows.append(
-                    DraftEdit(draft=draft, before=before, after=after, **edit.ref._asdict())
-                )
-        draft.edits.filter(pk__in=undone).delete()
-        DraftEdit.objects.bulk_create(
-            rows,
-            update_conflicts=True,
-            unique_fields=["draft", "section", "key"],
-            update_fields=["before", "after"],
-        )
+    Keeping(draft, edits).run(actor)

@@ -9,6 +9,7 @@ from guidelines.contents import Contents, overlay_version
 from guidelines.errors import Problem, Refused, Stale
 from guidelines.models.batches import batches
 from guidelines.notices import notice
+from guidelines.pace import paced
 from guidelines.specs import JOURNEY_PREFIX, AgentSpec, Ref, RelationSpec, Spec
 from guidelines.specs.agent import AGENT
 
@@ -43,7 +44,7 @@ class Edit:
 
 def by_section(refs: Iterable[Ref]) -> dict[str, list[str]]:
     keys = defaultdict(list)
-    for ref in refs:
+    for ref in paced(refs):
         keys[ref.section].append(ref.key)
     return keys
 
@@ -52,7 +53,7 @@ def read(contents: Contents, refs: Iterable[Ref]) -> dict[Ref, Spec]:
     return {
         Ref(section, key): spec
         for section, keys in by_section(refs).items()
-        for key, spec in contents.many(section, keys).items()
+        for key, spec in paced(contents.many(section, keys).items())
     }
 
 
@@ -60,7 +61,7 @@ def plan(contents: Contents, changes: Sequence[Change]) -> list[Edit]:
     """Return the edits that the changes amount to, knock-on edits included, or raise Refused."""
     changes = _name_journey_ends(contents, changes)
     wanted: dict[Ref, Spec | None] = {}
-    for change in changes:
+    for change in paced(changes):
         if change.ref in wanted:
             raise Refused([Problem(notice("twice", "This appears twice."), (), *change.ref)])
         wanted[change.ref] = change.spec
@@ -69,7 +70,7 @@ def plan(contents: Contents, changes: Sequence[Change]) -> list[Edit]:
     before = read(contents, wanted)
     edits = [
         Edit(ref, before.get(ref), after)
-        for ref, after in wanted.items()
+        for ref, after in paced(wanted.items())
         if _dumped(before.get(ref)) != _dumped(after)
     ]
     result = contents.with_changes({edit.ref: edit.after for edit in edits})
@@ -146,9 +147,9 @@ def _unused_own_replies(before: Contents, after: Contents, gone: list[Ref]) -> s
 
 
 def _problems(result: Contents, changed: list[Spec]) -> Iterator[Problem]:
-    targets = {target for spec in changed for _, target in spec.references()}
+    targets = {target for spec in paced(changed) for _, target in spec.references()}
     existing = read(result, targets)
-    for spec in changed:
+    for spec in paced(changed):
         section, key = spec.ref
         for problem in spec.problems():
             yield replace(problem, section=section, key=key)
@@ -166,6 +167,6 @@ def _problems(result: Contents, changed: list[Spec]) -> Iterator[Problem]:
                 notice("slug_fixed", "An agent's slug cannot be changed."), ("slug",), section
             )
     for kind in sections.all_sections():
-        own = [spec for spec in changed if spec.section == kind.name]
+        own = [spec for spec in paced(changed) if spec.section == kind.name]
         if kind.check and own:
             yield from kind.check(result, own)
