@@ -40,7 +40,11 @@ class Tally:
         situation = Situation(turn, rulebook.basics, 0)
         began = time.process_time()
         best, offers = await recall.recall(
-            situation, rulebook, recall.query_for(situation), recall.CANDIDATES, with_exits=False
+            situation,
+            rulebook,
+            recall.query_for(situation, understands=True),
+            recall.CANDIDATES,
+            with_exits=False,
         )
         ranked = time.process_time()
         further = forgetting = await widen(situation, rulebook, best, offers)

@@ -28,10 +28,11 @@ def _any_in(text: str, names: Iterable[str]) -> bool:
     return any(mentions(text, name) for name in names)
 
 
-def query_for(situation: Situation) -> Query:
+def query_for(situation: Situation, *, understands: bool = False) -> Query:
     synonyms = {term.name: term.synonyms for term in mentioned_terms(situation)}
     query = read_message(situation.turn.message, situation.turn.said_by_customer()[:-1], synonyms)
-    return replace(query, sure=SURE[situation.agent.caution]) if may_ask(situation) else query
+    sure = SURE[situation.agent.caution] if may_ask(situation) else query.sure
+    return replace(query, sure=sure, is_shortlist=understands)
 
 
 async def recall_terms(situation: Situation, rulebook: Rulebook, query: Query) -> list[TermSpec]:

@@ -31,7 +31,7 @@ class Selection:
     def __init__(self, situation: Situation, ports: Ports) -> None:
         self.situation = situation
         self.ports = ports
-        self.query = recall.query_for(situation)
+        self.query = recall.query_for(situation, understands=ports.reasoner.understands)
         self.rules: dict[str, GuidelineSpec] = {}
         self.applying: dict[str, Verdict] = {}
         self.offers: dict[str, Offer] = {}

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from chat.models import Conversation, Event
+from chat.models.prepared import Prepared
 from chat.outbox import happenings
 from chat.runtime import handoff, log, masking, retries, screening, spending, telemetry, turns
 from guidelines.models import Agent
@@ -74,7 +74,7 @@ def receive(
     `spot_retries` is for clients that repeat a request without giving it an id. Messages in quick
     succession share one reply, except those that are to be answered `alone`.
     """
-    agent = Conversation.objects.select_related("agent").get(pk=conversation_id).agent
+    agent = log.conversation_with(conversation_id).agent
     message = admit(agent, conversation_id, text, client_id, moderation)
     return store(conversation_id, message, spot_retries=spot_retries, alone=alone)
 
@@ -100,8 +100,8 @@ def store(
 ) -> Event:
     text, client_id = message.text, message.client_id
     with log.editing(conversation_id) as conversation:
-        if client_id and (sent := conversation.events.filter(client_id=client_id).first()):
-            return sent
+        if client_id and (repeated := _sent_as(conversation_id, client_id)):
+            return repeated[0]
         sent = retries.original(conversation, text) if spot_retries and not client_id else None
         if sent and sent.words == message.words:
             return sent
@@ -129,8 +129,13 @@ def store(
         if conversation.is_agent_silent:
             conversation.answered = event.offset
         else:
-            transaction.on_commit(lambda: turns.schedule(conversation_id), robust=True)
+            turns.begin(conversation)
     return event
+
+
+@Prepared
+def _sent_as(conversation_id: str, client_id: str) -> QuerySet[Event]:
+    return Event.objects.filter(conversation=conversation_id, client_id=client_id)
 
 
 def _refuse_if_busy(conversation: Conversation) -> None:

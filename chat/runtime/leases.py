@@ -13,8 +13,9 @@ from chat.engine.turn import Outcome
 from chat.memory.tasks import note_turn
 from chat.models import Conversation, Customer, Event, TurnRecord
 from chat.models.conversations import UNANSWERED, new_id
+from chat.models.prepared import Prepared
 from chat.outbox import happenings
-from chat.runtime import approvals, handoff, log
+from chat.runtime import approvals, handoff, log, wakeups
 from chat.runtime.suggesting import note_pick
 from guidelines.models import Agent
 from guidelines.notices import WITH_CODES
@@ -38,6 +39,7 @@ class Claim:
     asked_at: datetime
     is_open: bool  # a further message would join them
     began_offset: int
+    progress: wakeups.Progress  # of the conversation, as the turn began
     attempt: int
     turn: values.Turn
 
@@ -46,27 +48,42 @@ def customer_values(customer: Customer | None) -> values.Customer:
     return values.Customer(**customer.spec().dump()) if customer else values.Customer()
 
 
+def take(conversation: Conversation) -> int | None:
+    """Begin a turn, inside `log.editing`, and return its offset.
+
+    None if no message waits, or another turn is running.
+    """
+    now = timezone.now()
+    if conversation.asked <= conversation.answered or conversation.lease_until > now:
+        return None
+    conversation.lease, conversation.lease_until = new_id(), now + LEASE
+    conversation.attempts += 1
+    return log.append(conversation, "status", "agent", status="thinking").offset
+
+
 def claim_next(conversation_id: str) -> Claim | None:
-    """The unanswered messages, unless there are none or another turn is running."""
     with log.editing(conversation_id) as conversation:
-        now = timezone.now()
-        if conversation.asked <= conversation.answered or conversation.lease_until > now:
-            return None
-        conversation.lease, conversation.lease_until = new_id(), now + LEASE
-        conversation.attempts += 1
-        began = log.append(conversation, "status", "agent", status="thinking")
-    waiting = list(_waiting(conversation_id, conversation.answered))
+        began_offset = take(conversation)
+    return None if began_offset is None else claim_taken(conversation, began_offset)
+
+
+def claim_taken(conversation: Conversation, began_offset: int) -> Claim:
+    """Read what the turn that `take` began is to answer."""
+    waiting = _waiting(conversation.pk, conversation.answered)
+    if not waiting:
+        raise Conversation.DoesNotExist  # it was erased a moment ago
     message, gathered = waiting[0], _gathered(waiting)
+    said = log.said_before(conversation.pk, message.offset, began_offset)
     turn = values.Turn(
         message="\n".join(event.text for event in gathered),
-        history=log.history(conversation_id, message.offset, began.offset),
-        is_out_of_turn=log.is_out_of_turn(conversation_id, message.offset, began.offset),
+        history=log.as_history(said),
+        is_out_of_turn=log.is_out_of_turn(said, message.offset),
         awaits_person=conversation.is_agent_helping,
         customer=customer_values(conversation.customer),
         state=approvals.state_of(conversation),
     )
     return Claim(
-        conversation_id=conversation_id,
+        conversation_id=conversation.pk,
         lease=conversation.lease,
         agent=conversation.agent,
         customer_id=conversation.customer_id,
@@ -74,12 +91,14 @@ def claim_next(conversation_id: str) -> Claim | None:
         last_offset=gathered[-1].offset,
         asked_at=message.created_at,
         is_open=gathered == waiting and not message.data.get(log.ALONE),
-        began_offset=began.offset,
+        began_offset=began_offset,
+        progress=wakeups.progress_of(conversation),
         attempt=conversation.attempts,
         turn=turn,
     )
 
 
+@Prepared
 def _waiting(conversation_id: str, after: int) -> QuerySet[Event]:
     events = Event.objects.filter(conversation=conversation_id, kind="message", source="customer")
     return events.filter(offset__gt=after).order_by("offset")
@@ -98,8 +117,8 @@ def is_overtaken(claim: Claim) -> bool:
     """Whether the customer has written more, which the same reply should answer."""
     if not claim.is_open or timezone.now() > claim.asked_at + GATHERING:
         return False
-    newer = _waiting(claim.conversation_id, claim.last_offset).first()
-    return newer is not None and not newer.data.get(log.ALONE)
+    newer = _waiting(claim.conversation_id, claim.last_offset)
+    return bool(newer) and not newer[0].data.get(log.ALONE)
 
 
 def give_way(claim: Claim) -> bool:

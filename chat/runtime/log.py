@@ -13,6 +13,7 @@ from chat.concurrency.loop import blocking
 from chat.engine.context import RECENT_MESSAGES
 from chat.engine.values import Message
 from chat.models import Conversation, Event
+from chat.models.prepared import Prepared
 from chat.outbox import happenings
 from chat.runtime import wakeups
 
@@ -28,19 +29,40 @@ EXPECTATION = "expectation"  # in a message's data: it tells of the wait, outsid
 ASK_EMAIL = "ask_email"  # in a message's data: it says when to expect a person's answer
 
 
+@Prepared
+def _conversations(pk: str) -> QuerySet[Conversation]:
+    return Conversation.objects.select_related("agent", "customer").filter(pk=pk)
+
+
+@Prepared
+def _locked(pk: str) -> QuerySet[Conversation]:
+    locked = Conversation.objects.select_for_update(no_key=True, of=["self"])
+    return locked.select_related("agent").filter(pk=pk)
+
+
+def _only(found: list[Conversation]) -> Conversation:
+    if not found:
+        raise Conversation.DoesNotExist
+    return found[0]
+
+
+def conversation_with(conversation_id: str) -> Conversation:
+    """With its agent and customer."""
+    return _only(_conversations(conversation_id))
+
+
 @contextmanager
 def editing(conversation_id: str) -> Iterator[Conversation]:
     """Lock a conversation, and save it afterwards if it changed."""
     with transaction.atomic():
-        locked = Conversation.objects.select_for_update(no_key=True, of=["self"])
-        conversation = locked.select_related("agent").get(pk=conversation_id)
+        conversation = _only(_locked(conversation_id))
         fields = [field.attname for field in Conversation._meta.concrete_fields]
         before = {name: getattr(conversation, name) for name in fields}
         yield conversation
         if changed := [name for name in fields if getattr(conversation, name) != before[name]]:
             conversation.save(update_fields=changed)
             happenings.note_edit(conversation, before)
-            wakeups.announce(conversation.pk)
+            wakeups.announce(conversation.pk, wakeups.progress_of(conversation))
             if conversation.handed_off_at or {"handed_off_at", "resolved_at"} & {*changed}:
                 wakeups.announce(INBOX)
 
@@ -75,9 +97,10 @@ def append(
     return event
 
 
-def read(conversation_id: str, offset: int) -> list[Event]:
+@Prepared
+def read(conversation_id: str, offset: int) -> QuerySet[Event]:
     events = Event.objects.filter(conversation_id=conversation_id, offset__gte=offset)
-    return list(events.order_by("offset")[:PAGE])
+    return events.order_by("offset")[:PAGE]
 
 
 async def follow(conversation_id: str, offset: int) -> AsyncGenerator[Event, None]:
@@ -92,32 +115,34 @@ async def follow(conversation_id: str, offset: int) -> AsyncGenerator[Event, Non
                 await bell.wait(math.inf)
 
 
-def _said_before(conversation_id: str, message_offset: int, began_offset: int) -> QuerySet[Event]:
+@Prepared
+def said_before(conversation_id: str, message_offset: int, began_offset: int) -> QuerySet[Event]:
     """Newest first. Replies to earlier messages may be logged after this one."""
-    if (message_offset, began_offset) == (0, 1):
-        return Event.objects.none()
     earlier = Q(offset__lt=message_offset) | Q(offset__lt=began_offset) & ~Q(source="customer")
     events = Event.objects.filter(earlier, conversation_id=conversation_id, kind="message")
     events = events.exclude(data__has_any_keys=["preamble", EXPECTATION])
-    return events.filter(source__in=SPEAKERS).order_by("-offset")
+    said = events.filter(source__in=SPEAKERS).only("offset", "source", "text", "data")
+    return said.order_by("-offset")[:HISTORY]
 
 
-def is_out_of_turn(conversation_id: str, message_offset: int, began_offset: int) -> bool:
+def is_out_of_turn(said: list[Event], message_offset: int) -> bool:
     """Whether anything was said last but a reply that the customer had when they wrote."""
-    last = _said_before(conversation_id, message_offset, began_offset).first()
-    return last is not None and (
-        last.source != "agent" or last.offset > message_offset or bool(NEWS & last.data.keys())
+    return any(
+        last.source != "agent" or last.offset > message_offset or NEWS & last.data.keys()
+        for last in said[:1]
     )
+
+
+def as_history(said: list[Event]) -> list[Message]:
+    return [
+        Message(role=event.source, text=event.text, is_news=bool(NEWS & event.data.keys()))
+        for event in reversed(said)
+    ]
 
 
 def history(conversation_id: str, message_offset: int, began_offset: int) -> list[Message]:
     """What was said before a message's turn."""
-    newest = _said_before(conversation_id, message_offset, began_offset)
-    rows: Any = newest.values_list("source", "text", "data")[:HISTORY]
-    return [
-        Message.model_construct(role=source, text=text, is_news=bool(NEWS & data.keys()))
-        for source, text, data in reversed(rows)
-    ]
+    return as_history(said_before(conversation_id, message_offset, began_offset))
 
 
 def frame(event: Event) -> dict[str, Any]:

@@ -5,11 +5,13 @@ import logging
 import threading
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 
 from chat.concurrency import loop
 from chat.concurrency.loop import blocking
@@ -69,18 +71,31 @@ class UnderWay:
 under_way = UnderWay()
 
 
+def begin(conversation: Conversation) -> None:
+    """Call inside `log.editing`: a message and the start of its turn then share a transaction."""
+    if not under_way.is_closed:
+        began = leases.take(conversation)
+        taken = None if began is None else partial(leases.claim_taken, conversation, began)
+        transaction.on_commit(lambda: _start(conversation.pk, taken), robust=True)
+
+
 def schedule(conversation_id: str) -> None:
     if not under_way.is_closed:
-        under_way.add(conversation_id)
-        loop.start(_answer_waiting(conversation_id))
+        _start(conversation_id, None)
 
 
-async def _answer_waiting(conversation_id: str) -> None:
+def _start(conversation_id: str, taken: Callable[[], Claim] | None) -> None:
+    under_way.add(conversation_id)
+    loop.start(_answer_waiting(conversation_id, taken))
+
+
+async def _answer_waiting(conversation_id: str, taken: Callable[[], Claim] | None) -> None:
+    claim_next = partial(leases.claim_next, conversation_id)
     try:
         with suppress(Conversation.DoesNotExist):  # erased meanwhile
-            while claim := await blocking(leases.claim_next, conversation_id):
-                if not await _take_turn(claim):
-                    return
+            claim = await blocking(taken or claim_next)
+            while claim and await _take_turn(claim):
+                claim = await blocking(claim_next)
     finally:
         under_way.remove(conversation_id)
 
@@ -114,11 +129,11 @@ async def _is_overtaken(claim: Claim, tools: LiveTools, answering: asyncio.Task[
     """Waits for the answer, or for a further message while the turn has changed nothing."""
     if not claim.is_open or claim.attempt > 1:  # an earlier attempt may have made a change
         return False
-    with wakeups.listening(claim.conversation_id) as bell:
-        answering.add_done_callback(lambda _: bell.ring())
+    with wakeups.listening(claim.conversation_id, since=claim.progress) as bell:
         while not (answering.done() or tools.has_acted):
-            await bell.wait()
-            if await blocking(leases.is_overtaken, claim):
+            ringing = asyncio.create_task(bell.wait())
+            await asyncio.wait([answering, ringing], return_when=asyncio.FIRST_COMPLETED)
+            if not ringing.cancel() and await blocking(leases.is_overtaken, claim):
                 return not tools.has_acted
     return False
 

@@ -7,6 +7,7 @@ from collections.abc import Coroutine
 from contextlib import ExitStack
 from typing import Any
 
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.db import DatabaseError
@@ -47,6 +48,10 @@ class JsonSocket(AsyncWebsocketConsumer):
             finally:
                 for task in self._feeds.values():
                     task.cancel()
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first tidy a thread's database connections, and these sockets use none.
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         # Accepted first, because a browser cannot read why a handshake was refused.

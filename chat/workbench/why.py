@@ -184,7 +184,8 @@ def _not_nominated(past: PastTurn, rulebook: StoredRulebook, rule: GuidelineSpec
 
 async def _rank(situation: Situation, rulebook: StoredRulebook, rule: GuidelineSpec) -> int | None:
     """Its place in the ranked pool or, beyond the pool, by similarity alone."""
-    query, with_exits = recall.query_for(situation), situation.trace.reasoner == "local"
+    with_exits = situation.trace.reasoner == "local"
+    query = recall.query_for(situation, understands=not with_exits)
     pool, _offers = await recall.recall(situation, rulebook, query, POOL, with_exits=with_exits)
     nearest = await rulebook.nominate(
         "guidelines", Query(query.texts[:1]), FURTHEST_RANK, situation.turn.domain

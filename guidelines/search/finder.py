@@ -82,8 +82,15 @@ class Finder:
         )
 
     def get(self, section: str, keys: Iterable[str]) -> dict[str, Any]:
-        wanted = tuple(keys)
-        return self.remember(("get", section, wanted), lambda: self.contents.many(section, wanted))
+        """Each item is read once, whichever others it is asked for with."""
+        wanted = list(keys)
+        known = self._by_key(section)
+        if unread := [key for key in wanted if key not in known]:
+            known.update(dict.fromkeys(unread) | self.contents.many(section, unread))
+        return {key: known[key] for key in wanted if known[key]}
+
+    def _by_key(self, section: str) -> dict[str, Any]:
+        return self.remember(("by key", section), dict)
 
     def has_any(self, section: str) -> bool:
         return bool(sections.find(section)) and self.remember(
@@ -308,7 +315,7 @@ class Finder:
             for pk, spec in self.contents.stored(section, unread).items():
                 self._pks[ref := spec.ref] = pk
                 if ref not in self.contents.overlay:
-                    fresh[section, pk] = spec
+                    fresh[section, pk] = self._by_key(section)[ref.key] = spec
             known.update(fresh)
         return {pk: known[section, pk] for pk in pks}
 

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import groupby, zip_longest
@@ -12,7 +12,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from guidelines.index import current, english, vectors, words
-from guidelines.index.embedders import EmbeddingError
+from guidelines.index.embedders import Embedder, EmbeddingError
 from guidelines.index.embedders.base import Vectors
 from guidelines.index.embedders.english import side_by_side
 from guidelines.index.embedders.local import LocalEmbedder
@@ -32,6 +32,19 @@ REMEMBERED_TEXTS = 10_000
 # A message is searched with again in each of the next few turns.
 _said: LRUCache[tuple[str, int], Vectors] = LRUCache(REMEMBERED_TEXTS)
 _lock = threading.Lock()
+
+
+def _embedded(embedder: Embedder, query: Query, said_before: Iterable[str] = ()) -> Vectors:
+    texts = query.to_embed()
+    names = {text: (embedder.name, digest(text)) for text in texts}
+    lasting = {query.earlier, *said_before} & names.keys()
+    with _lock:
+        found = {text: _said[names[text]] for text in lasting if names[text] in _said}
+    if new := [text for text in names if text not in found]:
+        found |= zip(new, map(np.copy, embedder.embed(new)), strict=True)
+    with _lock:
+        _said.update({names[text]: found[text] for text in (texts[0], *lasting)})
+    return query.vectors(found)
 
 
 class Search:
@@ -60,7 +73,7 @@ class Search:
 
     def embedded(self, query: Query) -> Vectors:
         if query.texts not in self._vectors:
-            self._vectors[query.texts] = self._store.prompt_embedder.embed(query.texts)
+            self._vectors[query.texts] = _embedded(self._store.prompt_embedder, query)
         return self._vectors[query.texts]
 
     def _note(self, error: EmbeddingError | StoreError) -> None:
@@ -103,7 +116,8 @@ class Search:
         survey, query = self._survey(domain), Query(tuple(texts))
         if survey and texts and self._can_embed:
             try:
-                said = self._vectors[query.texts] = self._embedded_once(query.texts)
+                said = _embedded(self._store.prompt_embedder, query, said_before=texts)
+                self._vectors[query.texts] = said
                 if not survey.is_whole:
                     known = {rule.key for rule in survey.rules}
                     hits = self.nominate("guidelines", query, HITS, domain)
@@ -125,20 +139,6 @@ class Search:
             self._note(error)
             return None
 
-    def _embedded_once(self, texts: Sequence[str]) -> Vectors:
-        embedder = self._store.prompt_embedder
-        names = {text: (embedder.name, digest(text)) for text in texts}
-        with _lock:
-            found = {text: _said[name] for text, name in names.items() if name in _said}
-        for asked, rows in list(self._vectors.items()):
-            if asked[0] in names:  # this turn's message, which the ranking has embedded
-                found[asked[0]] = rows[0].copy()
-        if new := [text for text in texts if text not in found]:
-            found |= zip(new, map(np.copy, embedder.embed(new)), strict=True)
-        with _lock:
-            _said.update({names[text]: row for text, row in found.items()})
-        return np.array([found[text] for text in texts])
-
     def rank(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
         if self._can_embed:
             try:
@@ -154,14 +154,14 @@ class Search:
         return rank(query, counter.embed(query.texts), vectors.cached(counter, "", worded))
 
     def _rank_in_english(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
-        """Nothing, unless the message and all of the items are in English."""
-        reader = english.available()
+        """Nothing, unless the ranking decides, and the message and the items are in English."""
+        reader = None if query.is_shortlist else english.available()
         if not (reader and reader.reads_each(query.texts)):
             return []
         if not (profiles := self.finder.paired_profiles(items, reader, self._store)):
             return []
         if (key := (reader, query.texts)) not in self._vectors:
-            self._vectors[key] = reader.embed(query.texts)
+            self._vectors[key] = _embedded(reader, query)
         return rank(query, side_by_side(self.embedded(query), self._vectors[key]), profiles)
 
     def _rank_glossed(self, query: Query, profiles: Sequence[Profile]) -> list[Fit]:

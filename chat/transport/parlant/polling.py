@@ -4,11 +4,12 @@ import time
 from collections.abc import AsyncGenerator
 from typing import Annotated, Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from pydantic import BaseModel, BeforeValidator, Field
 
 from chat.concurrency.loop import blocking
 from chat.models import Conversation, Event
+from chat.models.prepared import Prepared
 from chat.runtime import wakeups
 from chat.runtime.intake import Rejected
 from chat.transport import limits
@@ -74,21 +75,26 @@ async def _stream(
 
 
 async def _wait(session: Session, wanted: EventQuery, longest: float) -> list[Json]:
-    deadline = time.monotonic() + min(wanted.wait_for_data, longest)
-    with wakeups.listening(session.conversation.pk) as bell:
-        while not (events := await blocking(_read, session, wanted)):
-            if (left := deadline - time.monotonic()) <= 0:
-                break
+    deadline, found = time.monotonic() + min(wanted.wait_for_data, longest), session.conversation
+    with wakeups.listening(found.pk, since=wakeups.progress_of(found)) as bell:
+        is_behind = found.next_position > wanted.min_offset
+        events = await blocking(_read, session, wanted) if is_behind else []
+        while not events and (left := deadline - time.monotonic()) > 0:
             await bell.wait(left)
+            events = await blocking(_read, session, wanted)
     return events
+
+
+@Prepared
+def _from_position(conversation_id: str, position: int) -> QuerySet[Event]:
+    events = Event.objects.filter(conversation=conversation_id, position__gte=position)
+    return events.order_by("offset")
 
 
 def _read(session: Session, wanted: EventQuery) -> list[Json]:
     # The event just before may reach into the wanted range with its second position.
-    rows = Event.objects.filter(
-        conversation=session.conversation.pk, position__gte=wanted.min_offset - 1
-    )
-    shown = (event for row in rows.order_by("offset") for event in session.events(row))
+    rows = _from_position(session.conversation.pk, wanted.min_offset - 1)
+    shown = (event for row in rows for event in session.events(row))
     return list(filter(wanted.includes, shown))
 
 

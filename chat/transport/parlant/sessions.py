@@ -3,7 +3,6 @@
 import logging
 from typing import Any, Literal
 
-from django.db.models import Q
 from pydantic import BaseModel, Field
 
 from chat.models import Conversation, Customer
@@ -61,8 +60,11 @@ def find(request: Request, session_id: str, perm: str) -> Session:
     """For a visitor, holding the id is what gives access. A token may name the reference."""
     if not session_id.isalnum():
         raise Conversation.DoesNotExist
-    wanted = named(session_id) if request.user else Q(pk=session_id)
-    conversation = Conversation.objects.select_related("agent", "customer").get(wanted)
+    if request.user:
+        rows = Conversation.objects.select_related("agent", "customer")
+        conversation = rows.get(named(session_id))
+    else:
+        conversation = log.conversation_with(session_id)
     request.admit(perm, conversation.agent)
     return Session(conversation, trusted=bool(request.user))
 

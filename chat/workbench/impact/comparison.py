@@ -46,7 +46,8 @@ class Side(StoredRulebook):
         self.reasoner = loop.run(reasoners.for_rulebook(self))
 
     def query(self, turn: Turn) -> Query:
-        return recall.query_for(Situation(turn, self.basics, 0))
+        situation = Situation(turn, self.basics, 0)
+        return recall.query_for(situation, understands=self.reasoner.understands)
 
     def pool(self, turn: Turn, query: Query) -> list[Ref]:
         """What the search nominates. Without a model, all of it sways each verdict."""

@@ -23,7 +23,7 @@ def vectors_for(
     asked = list(zip(records, queries, strict=True))
     found: dict[Any, NDArray] = dict(_kept(asked, current.embedder(), ["digest", "vectors"]))
     if for_ranking and (reader := english.available()):
-        asked = [(record, query) for record, query in asked if reader.reads_each(query.texts)]
+        asked = [(r, q) for r, q in asked if not q.is_shortlist and reader.reads_each(q.texts)]
         kept = _kept(asked, reader, ["english_digest", "english_vectors"])
         found |= {(reader, texts): vectors for texts, vectors in kept.items()}
     return found
@@ -33,13 +33,14 @@ def _kept(asked: Asked, embedder: Embedder, columns: list[str]) -> dict[tuple[st
     digests = {q.texts: digest(embedder.name, embedder.dimensions, q.texts) for _, q in asked}
     stored = TurnVectors.objects.filter(pk__in=[record.pk for record, _ in asked])
     known = {number: bytes(data) for number, data in stored.values_list(*columns)}
-    missing = [(record, q.texts) for record, q in asked if digests[q.texts] not in known]
-    if new := list(dict.fromkeys(text for _, texts in missing for text in texts)):
+    missing = [(record, q) for record, q in asked if digests[q.texts] not in known]
+    if new := list(dict.fromkeys(text for _, query in missing for text in query.to_embed())):
         embedded = dict(zip(new, embedder.embed(new), strict=True))
         rows = []
-        for record, texts in missing:
-            data = known[digests[texts]] = np.array([embedded[t] for t in texts], "<f4").tobytes()
-            values = dict(zip(columns, (digests[texts], data), strict=True))
+        for record, query in missing:
+            number = digests[query.texts]
+            data = known[number] = query.vectors(embedded).astype("<f4").tobytes()
+            values = dict(zip(columns, (number, data), strict=True))
             rows.append(TurnVectors(record=record, **values))
         TurnVectors.objects.bulk_create(
             rows, update_conflicts=True, unique_fields=["record"], update_fields=columns

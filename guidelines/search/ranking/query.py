@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from types import MappingProxyType
 
+import numpy as np
+
+from guidelines.index.embedders.base import Vectors
 from guidelines.search.ranking.clauses import split_message
 from guidelines.text.cues import FOLLOW_UP, is_courtesy
 from guidelines.text.spelling import Spelling, count_words, read_spelling, split_words
@@ -37,6 +40,22 @@ class Query:
     """If there are any, one for each text: the text in the rules' words, or "" to leave it."""
     sure: float = SURE["bold"]
     """The chance from which a rule applies."""
+    earlier: str = ""
+    """The message that the context begins with."""
+    is_shortlist: bool = False
+    """A language model will judge the rules, so their exact order matters less."""
+
+    def to_embed(self) -> list[str]:
+        contexts = self.rows(Role.CONTEXT)
+        return [self.earlier if row in contexts else text for row, text in enumerate(self.texts)]
+
+    def vectors(self, embedded: Mapping[str, Vectors]) -> Vectors:
+        """The context's is midway between its two messages', which are embedded anyway."""
+        rows = np.array([embedded[text] for text in self.to_embed()])
+        for row in self.rows(Role.CONTEXT):
+            rows[row] += rows[0]
+            rows[row] /= np.linalg.norm(rows[row])
+        return rows
 
     def rows(self, role: Role) -> list[int]:
         roles = self.roles or (Role.WHOLE,) * len(self.texts)
@@ -66,10 +85,11 @@ def read_message(
     named = _in_names(message, synonyms)
     for text in split_message(named):
         readings.setdefault(text, Role.PART)
-    if _is_short(message) and not is_courtesy(message) and (topic := _topic(context)):
+    topic = _topic(context) if _is_short(message) and not is_courtesy(message) else ""
+    if topic:
         role = Role.FOLLOW_UP if FOLLOW_UP.search(message) else Role.CONTEXT
         readings.setdefault(f"{topic} {named}", role)
-    return Query(tuple(readings), tuple(readings.values()))
+    return Query(tuple(readings), tuple(readings.values()), earlier=topic)
 
 
 def _is_short(text: str) -> bool:
