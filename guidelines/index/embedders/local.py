@@ -11,6 +11,7 @@ from guidelines.index.embedders.base import EmbeddingError, Vectors, clean, unit
 from guidelines.index.embedders.convert import converted, identify
 from guidelines.index.embedders.offset import common_offset
 from guidelines.index.embedders.recipe import Recipe, read_json
+from guidelines.index.embedders.tokenizing import load_tokenizer
 
 # The encoder serves batches in order of arrival, so one batch is the longest that a
 # customer's message waits behind an import.
@@ -60,10 +61,9 @@ class LocalEmbedder:
 class Runtime:
     def __init__(self, folder: Path) -> None:
         import ctranslate2
-        from tokenizers import Tokenizer
 
         self.recipe = Recipe(**read_json(folder / "recipe.json"))
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._ids_of = load_tokenizer(folder / "tokenizer.json")
         self._encoder = ctranslate2.Encoder(str(folder), intra_threads=1)
         self._offset = common_offset(self._encode)
 
@@ -87,7 +87,7 @@ class Runtime:
 
     def _tokenize(self, text: str) -> list[int]:
         text = self.recipe.prefix + clean(text, self.recipe.max_tokens * CHARACTERS_A_TOKEN)
-        return list(self._tokenizer.encode(text.lower() if self.recipe.lowercase else text).ids)
+        return self._ids_of(text.lower() if self.recipe.lowercase else text)
 
     def _pool(self, states: Vectors) -> Vectors:
         if self.recipe.pooling == "cls":

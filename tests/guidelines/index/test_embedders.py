@@ -5,14 +5,19 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
+from tokenizers import Tokenizer
 
+import agentsite
 from guidelines.index.embedders import DEFAULT_MODEL, EmbeddingError, make_embedder
+from guidelines.index.embedders.convert import converted
+from guidelines.index.embedders.tokenizing import load_tokenizer
 from tests.support.embedding_service import embeddings
 from tests.support.web_service import WebService
 
@@ -39,6 +44,22 @@ def test_any_texts_give_unit_rows(default, texts):
     assert vectors.shape == (len(texts), 384)
     assert vectors.dtype == np.float32
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
+
+
+def test_texts_have_the_tokens_that_the_models_own_tokenizer_gives():
+    path = converted(DEFAULT_MODEL) / "tokenizer.json"
+    ours, reference = load_tokenizer(path), Tokenizer.from_file(str(path)).compile()
+    catalogues = Path(agentsite.__file__).parent.glob("locale/*/*/django.po")
+    texts = [line for file in catalogues for line in file.read_text("utf-8").splitlines()]
+    texts += [f"a{chr(code)}b {chr(code)}" for code in range(1, 0x3100)]
+    texts += [
+        "ＯＲＤ－１０４２，\u3000好吗‼️",
+        "❤️ 👍🏽 \U0001fae8\U0001fae8",
+        "cafe\u0301",
+        "word " * 500,
+    ]
+    assert len(texts) > 20_000
+    assert [text for text in texts if ours(text) != list(reference.encode(text).ids)] == []
 
 
 def test_a_vector_depends_neither_on_its_batch_nor_on_its_thread(default):
