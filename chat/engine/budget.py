@@ -11,10 +11,13 @@ STRETCH = 4
 
 
 def tokens(rules: Collection[GuidelineSpec]) -> float:
+    return sum(map(tokens_of, rules))
+
+
+def tokens_of(rule: GuidelineSpec) -> float:
     """An estimate, as providers' tokenizers differ. Chinese takes far more for each character."""
-    text = "".join(rule.condition for rule in rules)
-    plain = len(text.encode("ascii", "ignore"))
-    return TOKENS_AROUND * len(rules) + plain / 5 + (len(text) - plain) * 0.85
+    plain = len(rule.condition.encode("ascii", "ignore"))
+    return TOKENS_AROUND + plain / 5 + (len(rule.condition) - plain) * 0.85
 
 
 def fits_whole(rules: Collection[GuidelineSpec], budget: int) -> bool:

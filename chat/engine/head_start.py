@@ -7,6 +7,7 @@ effect unless the match comes to the very same ones.
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from chat.engine import act, canned
 from chat.engine.ports import Plan, Ports, Reply, Unavailable
@@ -105,6 +106,11 @@ def _as_entailed(
     return rule.model_copy(update={"condition": condition}) if others else rule
 
 
+@lru_cache(maxsize=4096)
+def _always_holds(condition: str) -> bool:
+    return plain(condition) in ALWAYS
+
+
 def _likely_rules(selection: Selection) -> list[GuidelineSpec]:
     """None where a journey may decide the reply, or code is about to make the first calls."""
     situation, before = selection.situation, selection.situation.before
@@ -116,7 +122,7 @@ def _likely_rules(selection: Selection) -> list[GuidelineSpec]:
         situation, act.offered_tools(replace(situation, active=[ranked[0].rule]))
     ):
         return []
-    keys = [key for key, rule in selection.rules.items() if plain(rule.condition) in ALWAYS]
+    keys = [key for key, rule in selection.rules.items() if _always_holds(rule.condition)]
     keys += [*before.unfinished, *before.in_force, *(c.rule.key for c in ranked[:BEST_RANKED])]
     keys = [k for key in keys for k in (key, *situation.basics.targets("entails", key))]
     rules = [selection.rules[key] for key in dict.fromkeys(keys) if key in selection.rules]

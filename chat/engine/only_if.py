@@ -40,12 +40,13 @@ def admits(situation: Situation, key: str, check: Check, entries: list[Considere
 
 
 def allows(situation: Situation, rule: GuidelineSpec) -> bool:
-    return admits(situation, rule.key, rule.only_if, situation.trace.candidates)
+    check = rule.only_if
+    return not check or admits(situation, rule.key, check, situation.trace.candidates)
 
 
 def is_worth_matching(situation: Situation, rule: GuidelineSpec, *, understands: bool) -> bool:
     """A model judges a rule that a look-up may yet let in now, so as not to be asked again."""
-    awaited = tools_in(rule.only_if)
+    awaited = rule.only_if and tools_in(rule.only_if)
     if awaited and (understands or own_look_ups(situation, rule)):
         return True
     return allows(situation, rule)

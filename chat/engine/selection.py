@@ -202,7 +202,8 @@ class Selection:
 
     def _take(self, candidates: Sequence[Candidate], matching: Matching) -> None:
         trace = self.situation.trace
-        for candidate in candidates:
+        noted = {entry.key for entry in trace.candidates} | matching.applying.keys()
+        for candidate in (c for c in candidates if c.rule.key in noted):
             key, in_scope = candidate.rule.key, self._in_scope(candidate.rule)
             verdict = matching.applying.get(key)
             if verdict and not trace.considered(key):

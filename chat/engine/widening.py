@@ -15,6 +15,7 @@ from guidelines.specs import GuidelineSpec
 Rules = dict[str, GuidelineSpec]
 
 MOST_HELD = 40
+MOST_MISSES = 40  # groups that did not fit, after which the room counts as full
 
 
 async def widen(
@@ -107,11 +108,14 @@ def _ends(basics: Basics, first: str) -> list[str]:
 def _fill(groups: list[list[GuidelineSpec]], given: Rules, room: float) -> Rules:
     """A group goes in whole or not at all: a rule without its exception would fire wrongly."""
     added: Rules = {}
+    misses = 0
     for group in groups:
         new = [rule for rule in group if rule.key not in given and rule.key not in added]
         if (cost := budget.tokens(new)) <= room:
             added |= _by_key(new)
             room -= cost
-        if room < budget.SHORTEST:
+        else:
+            misses += 1
+        if room < budget.SHORTEST or misses == MOST_MISSES:
             break
     return added

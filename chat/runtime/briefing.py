@@ -13,7 +13,7 @@ from chat.engine.situation import Situation
 from chat.engine.values import Turn
 from chat.memory import recall, summary
 from chat.outbox import links
-from chat.runtime.rulebook import StoredRulebook
+from chat.runtime.rulebook import StoredRulebook, recalled
 from chat.runtime.variables import Variables
 
 
@@ -39,7 +39,7 @@ async def brief(
     situation = Situation(turn, basics, time.monotonic() + settings.TURN_SECONDS)
     if summary.is_needed(turn):
         turn.summary = await searching(summary.summarise, turn, conversation_id, message_offset)
-    variables = await blocking(finder.all, "variables")  # read once for each rulebook version
+    variables = await recalled(finder.all, "variables")
     customer_id = None
     if turn.customer.key and (basics.agent.memory or any(v.per_customer for v in variables)):
         customers = finder.contents.rows("customers").filter(key=turn.customer.key)

@@ -1,8 +1,8 @@
 """The engine's `Rulebook` port, over SQL and Milvus."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
 from django.db.models import Q
@@ -12,7 +12,7 @@ from chat.engine.canned import OBSTACLES, obstacles_in
 from chat.engine.situation import Basics
 from guidelines.index.embedders.base import Vectors
 from guidelines.models import Agent
-from guidelines.search.finder import Finder, live_finder
+from guidelines.search.finder import Finder, Unread, from_memory, live_finder
 from guidelines.search.ranking import Fit, Query
 from guidelines.search.searching import Search
 from guidelines.specs import (
@@ -27,10 +27,21 @@ from guidelines.specs import (
 )
 from guidelines.text.masking.marks import taking_marks
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+async def recalled(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Like `blocking`, for what a finder remembers. Most turns then need no thread."""
+    try:
+        return from_memory(partial(function, *args, **kwargs))
+    except Unread:
+        return await blocking(function, *args, **kwargs)
+
 
 async def open_rulebook(agent: Agent) -> "StoredRulebook":
     """The live rulebook, as of when the `agent` row was read."""
-    return await blocking(StoredRulebook, live_finder(agent))
+    return await recalled(StoredRulebook, live_finder(agent))
 
 
 class StoredRulebook:
@@ -85,7 +96,7 @@ class StoredRulebook:
 
     async def get(self, section: str, keys: Iterable[str]) -> dict[str, Any]:
         wanted = list(keys)
-        return await blocking(self.finder.get, section, wanted) if wanted else {}
+        return await recalled(self.finder.get, section, wanted) if wanted else {}
 
     async def referring_to(self, target: Ref) -> list[GuidelineSpec]:
         def read() -> list[GuidelineSpec]:
@@ -94,7 +105,7 @@ class StoredRulebook:
             keys = sorted(ref.key for ref in refs if ref.section == "guidelines")
             return [rule for rule in contents.many("guidelines", keys).values() if rule.enabled]
 
-        return await blocking(self.finder.remember, ("referring", target), read)
+        return await recalled(self.finder.remember, ("referring", target), read)
 
     async def nominate(
         self, section: str, query: Query, limit: int, domain: str | None = None
@@ -102,10 +113,10 @@ class StoredRulebook:
         return await searching(self._search.nominate, section, query, limit, domain)
 
     async def count_rules(self, domain: str | None) -> int:
-        return await blocking(self.finder.count_rules, domain)
+        return await recalled(self.finder.count_rules, domain)
 
     async def every_rule(self, domain: str | None) -> list[GuidelineSpec]:
-        return await blocking(self.finder.every_rule, domain)
+        return await recalled(self.finder.every_rule, domain)
 
     async def worth_showing(
         self, texts: Mapping[str, float], limit: int, domain: str | None
@@ -117,7 +128,8 @@ class StoredRulebook:
             nearest = self._search.nominate("canned_responses", query, limit * 8, readings=1)
             return self._unattached(nearest)[:limit]
 
-        return await searching(search)
+        has_any = await recalled(self.finder.has_any, "canned_responses")
+        return await searching(search) if has_any else []
 
     async def rank(self, query: Query, items: Sequence[Spec | Wording]) -> list[Fit]:
         return await searching(self._search.rank, query, items) if items else []

@@ -4,6 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextvars import ContextVar
 from functools import partial
 from itertools import accumulate, groupby
 from typing import Any, TypeVar
@@ -42,6 +43,20 @@ RECHECK_AFTER = 1.0  # seconds; only a repair adds jobs without a new version of
 
 _finders: LRUCache[int, "Finder"] = LRUCache(64)
 _lock = threading.Lock()
+_memory_only = ContextVar("memory_only", default=False)
+
+
+class Unread(Exception):
+    """A finder would have to ask the database."""
+
+
+def from_memory(function: Callable[[], T]) -> T:
+    """Run what reads through `remember` and `get` alone, or raise `Unread`."""
+    token = _memory_only.set(True)
+    try:
+        return function()
+    finally:
+        _memory_only.reset(token)
 
 
 def live_finder(agent: Agent) -> "Finder":
@@ -73,6 +88,8 @@ class Finder:
     def remember(self, name: Hashable, read: Callable[[], T]) -> T:
         memo = self._memo = self._memo if len(self._memo) < REMEMBERED else {}
         if name not in memo:
+            if _memory_only.get():
+                raise Unread
             memo[name] = read()
         return memo[name]
 
@@ -86,6 +103,8 @@ class Finder:
         wanted = list(keys)
         known = self._by_key(section)
         if unread := [key for key in wanted if key not in known]:
+            if _memory_only.get():
+                raise Unread
             known.update(dict.fromkeys(unread) | self.contents.many(section, unread))
         return {key: known[key] for key in wanted if known[key]}
 
@@ -296,12 +315,9 @@ class Finder:
             self._kind(section), self.agent.pk, queries, limit + spare, scope, narrow=narrow
         )
         specs = self._read(section, [hit.object_id for hits in results for hit in hits])
+        usable = {pk: spec for pk, spec in specs.items() if spec and self._in_scope(spec, scope)}
         return [
-            [
-                (hit.score, spec)
-                for hit in hits
-                if (spec := specs[hit.object_id]) and self._in_scope(spec, scope)
-            ]
+            [(hit.score, usable[hit.object_id]) for hit in hits if hit.object_id in usable]
             for hits in results
         ]
 

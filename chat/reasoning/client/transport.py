@@ -4,7 +4,7 @@ import asyncio
 import json
 import ssl
 from collections.abc import AsyncGenerator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import httpx2
@@ -50,7 +50,7 @@ async def _send(
         )
     headers = {"Authorization": f"Bearer {key or 'none'}"}  # keyless servers ignore it
     try:
-        url, client = _address(endpoint, route), await _client()
+        url, client = _address(endpoint.base_url, route), await _client()
         # The HTTP client's time-outs are per read, which a trickling server never trips.
         async with (
             asyncio.timeout(seconds),
@@ -72,8 +72,9 @@ async def _send(
         ) from None
 
 
-def _address(endpoint: Endpoint, route: str) -> httpx2.URL:
-    url = httpx2.URL(endpoint.base_url.strip() or OPENAI_URL)
+@lru_cache
+def _address(base_url: str, route: str) -> httpx2.URL:
+    url = httpx2.URL(base_url.strip() or OPENAI_URL)
     if url.scheme not in ("http", "https"):
         raise Failure(
             notice("model_url", "the base URL must start with http:// or https://"), retry=False
