@@ -12,9 +12,11 @@ MESSAGES_BUDGET = 16_000
 CALLS_BUDGET = 48_000  # for earlier turns' calls, and as much again for this turn's
 MOST_PAST_CALLS = 60
 
+_encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
+
 
 def as_json(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=str)
+    return _encoder.encode(data)
 
 
 def recent(history: Sequence[Message]) -> list[Message]:

@@ -32,10 +32,8 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 def as_text(value: Any) -> Any:
     """YAML reads `true` and `12` as a boolean and a number, where staff meant the words."""
-    if isinstance(value, bool | int | float):
-        return json.dumps(value)
     if not isinstance(value, str):
-        return value
+        return json.dumps(value) if isinstance(value, bool | int | float) else value
     if UNSTORABLE.search(value):
         raise ValueError(
             notice(
@@ -58,6 +56,8 @@ def storable(value: Any, depth: int = 0) -> Any:
         raise ValueError(
             notice("too_deep", "This is nested more than %(n)s levels deep.", n=MAX_JSON_DEPTH)
         )
+    if value is None or type(value) is int:  # most of a large result
+        return value
     if isinstance(value, dict):
         for name in value:
             as_text(name)
@@ -70,7 +70,7 @@ def storable(value: Any, depth: int = 0) -> Any:
         as_text(value)
     elif isinstance(value, float) and not math.isfinite(value):
         raise ValueError(notice("not_finite", "%(n)s is not a number that can be stored.", n=value))
-    elif not isinstance(value, int | float | None):
+    elif not isinstance(value, int | float):
         raise ValueError(
             notice("not_json", "Only text, numbers, lists and named fields can be stored.")
         )

@@ -55,6 +55,12 @@ def limited() -> Iterator[None]:
         _running.meter = outer
 
 
+def expect(steps: int) -> None:
+    """Raises `TooMuchWork` at once, if steps that are sure to come would use the allowance up."""
+    if (meter := _running.meter) and meter.steps + steps > MOST_STEPS:
+        spend(steps)
+
+
 def spend(steps: int = 1) -> None:
     """Raises `TooMuchWork` once the allowance is used up."""
     if not (meter := _running.meter):

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 from jinja2 import StrictUndefined, Undefined, meta, nodes, pass_context
-from jinja2.runtime import Context
+from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from guidelines.notices import notice
-from guidelines.text.effort import TooMuchWork, spend
+from guidelines.text.effort import TooMuchWork, expect, spend
 
 LONGEST_TEXT = 100_000  # characters, of any text that is made on the way to the result
 CHARACTERS_A_STEP = 100
@@ -28,7 +28,7 @@ BANNED = (
     *(nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends, nodes.Block, nodes.Pow),
 )
 # Put in by `_Metering`. With their spaces, they cannot be typed as filters.
-AS_TEXT, EACH = "as text", "each item"
+AS_TEXT, EACH, REPEATED = "as text", "each item", "in each round"
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -43,6 +43,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters = {name: _metered(name, function) for name, function in offered.items()}
         self.filters[AS_TEXT] = pass_context(lambda _, value: _as_text(value))
         self.filters[EACH] = pass_context(lambda _, values: _each(values))
+        self.filters[REPEATED] = pass_context(lambda _, values, loop: _repeated(values, loop))
         self.tests["divisibleby"] = lambda value, by: _number(value, "%") % by == 0
         self.tests["even"] = lambda value: _number(value, "%") % 2 == 0
         self.tests["odd"] = lambda value: _number(value, "%") % 2 == 1
@@ -97,6 +98,8 @@ class _Metering(NodeTransformer):
     """Meters the loops and the making of text, for which Jinja's sandbox has no hook."""
 
     def visit_For(self, node: nodes.For) -> nodes.For:
+        for inner in _same_in_each_round(node):
+            inner.iter = _through(REPEATED, inner.iter, nodes.Name("loop", "load"))
         self.generic_visit(node)
         node.iter = _through(EACH, node.iter)
         return node
@@ -109,8 +112,26 @@ class _Metering(NodeTransformer):
     visit_Concat = visit_Output
 
 
-def _through(name: str, node: nodes.Node) -> nodes.Filter:
-    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
+def _same_in_each_round(outer: nodes.For) -> Iterator[nodes.For]:
+    """The inner loops that run in every round of `outer`, over the same items."""
+    changing = {"loop", *_names(outer.target)}
+    for part in outer.body:
+        if isinstance(part, nodes.For) and changing.isdisjoint(_names(part.iter)):
+            yield part
+
+
+def _names(node: nodes.Node) -> set[str]:
+    return {n.name for n in [node, *node.find_all(nodes.Name)] if isinstance(n, nodes.Name)}
+
+
+def _repeated(values: Any, outer: LoopContext) -> Any:
+    if outer.first and isinstance(values, list):
+        expect(len(values) * outer.length)
+    return values
+
+
+def _through(name: str, node: nodes.Node, *arguments: nodes.Node) -> nodes.Filter:
+    return nodes.Filter(node, name, list(arguments), [], None, None, lineno=node.lineno)
 
 
 def _metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:

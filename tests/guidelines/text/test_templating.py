@@ -135,6 +135,9 @@ def test_work_on_a_long_result_ends_at_a_limit_that_is_named(template, cause):
     [
         ("{% for row in R if row.id == 8999 %}{{ row.name }}{% endfor %}", "Row 8999"),
         ("{{ R|selectattr('id', 'lt', 2)|join(' and ', attribute='name') }}", "Row 0 and Row 1"),
+        ("{% for a in R if a.id < 2 %}{% for b in R %}{% endfor %}{{ a.id }}{% endfor %}", "01"),
+        ("{% for a in R %}{% if 0 %}{% for b in R %}{% endfor %}{% endif %}{% endfor %}!", "!"),
+        ("{% for a in R %}{% for b in ([] if a.id else [1] + R ) %}{% endfor %}{% endfor %}!", "!"),
         ("{{ R|length }} {{ (R|reverse|first).name|upper ~ '!' + '?' }}", "9000 ROW 8999!?"),
     ],
 )
@@ -145,3 +148,12 @@ def test_one_pass_over_a_long_result_is_within_the_steps(template, expected, mon
         render(template.replace("R|", "tools.list.rows|").replace(" R ", " tools.list.rows "), ROWS)
         == expected
     )
+
+
+def test_a_loop_over_every_pair_is_refused_before_it_reads_a_row():
+    template = "{% for a in tools.r %}{% for b in tools.r %}{{ b.none }}{% endfor %}{% endfor %}"
+
+    with pytest.raises(Unusable, match="50,000 steps"):
+        render(template, {"tools": {"r": [{}] * 300}})
+    with pytest.raises(Unusable, match="none"):
+        render(template, {"tools": {"r": [{}] * 200}})
