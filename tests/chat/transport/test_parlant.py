@@ -1,3 +1,4 @@
+import asyncio
 import json
 import threading
 from datetime import timedelta
@@ -8,6 +9,8 @@ from django.db.models import F
 from parlant.client import GatewayTimeoutError, ParlantClient, Participant
 
 from chat.models import Conversation, Event, ToolRun
+from chat.runtime import log, wakeups
+from chat.transport.parlant import sessions
 from chat.transport.parlant.shapes import ON_BEHALF
 from tests.support.script import call
 from tests.support.visitors import WIDGET, Visitor, staff
@@ -56,6 +59,25 @@ def test_an_idle_widget_is_kept_polling_without_growing_the_log(acme):
     ]
     assert Visitor().poll(session, min_offset=offset + 29, wait_for_data=0.01).status_code == 504
     assert widget.poll(session, min_offset=offset + 29, wait_for_data=0).json() == []
+
+
+def test_a_poll_hears_at_once_of_what_is_logged_while_it_sets_out(acme, monkeypatch):
+    visitor, find = Visitor(), sessions.find
+    session = visitor.session()
+
+    def find_and_be_overtaken(*arguments):
+        found = find(*arguments)
+        with log.editing(found.conversation.pk) as conversation:
+            log.append(conversation, "message", "staff", "Hello from the desk.")
+        return found
+
+    async def only_when_rung(bell, seconds):
+        await asyncio.wait_for(bell._rung.wait(), 10)
+
+    monkeypatch.setattr(sessions, "find", find_and_be_overtaken)
+    monkeypatch.setattr(wakeups.Bell, "wait", only_when_rung)
+
+    assert summary(visitor.poll(session).json()) == [(0, "Hello from the desk.")]
 
 
 def test_a_browser_can_only_chat(acme):

@@ -69,6 +69,26 @@ def test_it_has_a_say_only_when_the_message_and_the_rules_are_english(site, sway
     assert site.match("I want my money back")["matched"] == ["refund"]
 
 
+def test_it_has_no_say_when_a_language_model_judges(site, model, embedded):
+    site.load(guidelines=[LOST, HOURS])
+    embedded.clear()
+
+    assert site.match("I cannot find my bank card")["candidates"][0]["key"] == "lost"
+    assert embedded == []
+
+
+def test_a_short_message_is_ranked_with_the_one_before_without_embedding_that_again(site, embedded):
+    site.load(guidelines=[LOST, HOURS])
+    for first, key in ("I cannot find my bank card", "lost"), ("when do you close?", "hours"):
+        chat = site.chat()
+        chat.say(first)
+        embedded.clear()
+        chat.say("the blue one")
+
+        assert chat.trace["candidates"][0]["key"] == key
+        assert embedded == ["the blue one"]
+
+
 def test_each_english_text_of_a_rule_is_embedded_once_and_goes_with_its_rule(site, embedded):
     terms = [{"name": "Gold card", "description": "The card for our best customers"}]
     site.load(guidelines=[LOST, REFUND, COMPLAINT], glossary=terms)
