@@ -12,7 +12,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 STRETCH = 0.0005  # seconds of work between two offers
-WAS_WANTED = 0.0005  # an offer that lasts this long was taken
+WAS_WANTED = 0.0002  # an offer was taken if other threads worked this long
 REST = 0.005
 
 
@@ -34,12 +34,18 @@ def giving_way() -> Iterator[None]:
 
 
 def give_way() -> None:
-    if _thread.next_offer is None or (offered := time.perf_counter()) < _thread.next_offer:
+    if _thread.next_offer is None or time.perf_counter() < _thread.next_offer:
         return
+    before = _others_time()
     time.sleep(0)
-    if time.perf_counter() - offered > WAS_WANTED:
-        time.sleep(REST)  # the other thread will want it again in a moment
+    if _others_time() - before > WAS_WANTED:
+        time.sleep(REST)  # they will want it again in a moment
     _thread.next_offer = time.perf_counter() + STRETCH
+
+
+def _others_time() -> float:
+    """Of the processor, since by the clock a busy machine would look like a busy server."""
+    return time.process_time() - time.thread_time()
 
 
 def paced(values: Iterable[T]) -> Iterator[T]:

@@ -15,7 +15,7 @@ from guidelines.models.notices import with_code
 from guidelines.tasks import index_edits, update_index
 
 BATCH = 128
-UNPREPARED_BATCH = 500  # preparing needs no embedder, so it is quick
+UNPREPARED_BATCH = 200  # preparing needs no embedder, but holds SQLite's write lock
 BULK_FROM = 20  # rows; smaller writes go ahead of larger ones
 CLAIM = timedelta(seconds=60)
 LONGEST_PAUSE = 30  # seconds

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 from guidelines.index import outbox
 from guidelines.models import Indexed
+from guidelines.pace import paced
 from guidelines.specs import Wording
 
 Rows = dict[int, tuple[int, Wording]]  # by primary key: the agent's id, and the wording
 
 
 def _read(model: type[Indexed], object_ids: set[int]) -> Rows:
-    rows = model.objects.filter(pk__in=object_ids)
+    rows = paced(model.objects.filter(pk__in=object_ids))
     return {row.pk: (row.agent_id, wording) for row in rows if (wording := row.wording())}
 
 

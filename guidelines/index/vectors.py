@@ -13,6 +13,8 @@ from guidelines.index.embedders.english import side_by_side
 from guidelines.index.profile import Profile
 from guidelines.models import StoredVectors
 from guidelines.models.batches import batches
+from guidelines.models.inserting import Insert
+from guidelines.pace import paced
 from guidelines.specs.base import Wording, digest
 
 # A row's primary key, or None for an item that is not stored, and what it says now.
@@ -101,21 +103,14 @@ def of_words(embedder: Embedder, words: Sequence[str]) -> NDArray[np.float32]:
 
 
 def save(embedder: Embedder, kind: str, profiles: dict[int, Profile]) -> None:
-    StoredVectors.objects.bulk_create(
-        [
-            StoredVectors(
-                kind=kind,
-                object_id=pk,
-                embedder=embedder.name,
-                digests=np.array([digest(text) for text in profile.texts], "<i8").tobytes(),
-                vectors=profile.vectors.astype("<f2").tobytes(),
-            )
-            for pk, profile in profiles.items()
-        ],
-        update_conflicts=True,
-        unique_fields=["kind", "object_id", "embedder"],
-        update_fields=["digests", "vectors"],
-    )
+    rows = Insert(StoredVectors, unique=["kind", "object_id", "embedder"])
+    for pk, profile in paced(profiles.items()):
+        rows.add(
+            object_id=pk,
+            digests=np.array([digest(text) for text in profile.texts], "<i8").tobytes(),
+            vectors=profile.vectors.astype("<f2").tobytes(),
+        )
+    rows.run(kind=kind, embedder=embedder.name)
 
 
 def keep_only(embedders: set[str]) -> None:

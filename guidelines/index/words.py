@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from guidelines.index.embedders.base import Vectors
 from guidelines.index.rows import Rows
 from guidelines.models import Keyword
+from guidelines.pace import paced
 from guidelines.specs.base import Wording, digest
 from guidelines.text import keywords
 from guidelines.text.spelling import split_words
@@ -56,7 +57,7 @@ def save(kind: str, object_ids: Iterable[int], rows: Rows) -> None:
     table, kind_number = Keyword._meta.db_table, digest(kind)
     insert = f"INSERT INTO {table} (word, scope, kind, object_id) VALUES (%s, %s, %s, %s)"
     entries = []
-    for pk, (agent_id, wording) in rows.items():
+    for pk, (agent_id, wording) in paced(rows.items()):
         scope = digest(wording.scope)
         for word in _known(wording) if wording.searchable else ():
             entries.append((_number(kind, agent_id, word), scope, kind_number, pk))

@@ -18,6 +18,7 @@ from guidelines.index.rows import reading
 from guidelines.index.store import Entry, Store, StoreError
 from guidelines.models import Generation, Indexed, IndexJob, Item
 from guidelines.notices import notice
+from guidelines.pace import giving_way
 from guidelines.tasks import update_index
 
 __all__ = ["drain", "drift", "mend_drift", "queue_rebuild", "sync"]
@@ -43,7 +44,8 @@ def drain(
     generations.follow_settings()
     run, until, in_time = IndexRun(), time.monotonic() + seconds, True
     while in_time and (jobs := outbox.claim(edits_only=edits_only, skipping=run.down)):
-        run.work(jobs)
+        with giving_way():
+            run.work(jobs)
         in_time = time.monotonic() < until
         if progress:
             progress()

@@ -78,7 +78,7 @@ class _Section:
         for keys in batches(self._deleted):
             self._model.objects.filter(agent=agent, key__in=keys).delete()
         stamps = {"version": agent.rulebook_version, "updated_at": timezone.now()}
-        if pks := self._rows.run(agent=agent, **stamps):
+        if pks := self._rows.run_for_keys(agent=agent, **stamps):
             rows_changed.send(self._model, rows=[(agent.pk, pk) for pk in pks])
         for keys in batches(self._old):
             Link.objects.filter(agent=agent, section=self._name, key__in=keys).delete()

@@ -12,9 +12,10 @@ from guidelines.index.embedders.convert import converted, identify
 from guidelines.index.embedders.offset import common_offset
 from guidelines.index.embedders.recipe import Recipe, read_json
 from guidelines.index.embedders.tokenizing import load_tokenizer
+from guidelines.pace import paced
 
 # The encoder serves batches in order of arrival, so one batch is the longest that a
-# customer's message waits behind an import.
+# customer's message waits while both of its lanes are taken.
 BATCH_TOKENS = 256
 # Tokenizing a whole book only to keep its first page would be slow.
 CHARACTERS_A_TOKEN = 16
@@ -64,7 +65,8 @@ class Runtime:
 
         self.recipe = Recipe(**read_json(folder / "recipe.json"))
         self._ids_of = load_tokenizer(folder / "tokenizer.json")
-        self._encoder = ctranslate2.Encoder(str(folder), intra_threads=1)
+        # Two lanes, which share the weights: indexing takes one, and leaves the other to turns.
+        self._encoder = ctranslate2.Encoder(str(folder), inter_threads=2, intra_threads=1)
         self._offset = common_offset(self._encode)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -74,7 +76,7 @@ class Runtime:
         return len(self._tokenize(word)) == len(self._tokenize("a"))
 
     def _encode(self, texts: Sequence[str]) -> Vectors:
-        ids = [self._tokenize(text) for text in texts]
+        ids = [self._tokenize(text) for text in paced(texts)]
         pooled = np.empty((len(ids), self.recipe.dimensions), np.float32)
         for rows in _batches(ids):
             batch = [ids[row] for row in rows]
