@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guidelines.index.embedders.recipe import FIRST_POSITION
 
@@ -13,18 +14,25 @@ ATTENTION = {
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"),
 }
 MPNET_MAX_DISTANCE = 128
+ROWS_AT_ONCE = 16_384
 
 
 def write_encoder(config: dict[str, Any], source: Path, target: Path) -> None:
     from ctranslate2 import specs
-    from safetensors.numpy import load_file
+    from ctranslate2.specs.model_spec import NumpyVariable
+    from safetensors import safe_open
 
     architecture = config["model_type"]
     relative = architecture == "mpnet"
-    weights = {
-        name.removeprefix(f"{architecture}."): tensor.astype(np.float32, copy=False)
-        for name, tensor in load_file(source / "model.safetensors").items()
-    }
+    path = source / "model.safetensors"
+    with safe_open(path, "numpy") as file:
+        names = {name.removeprefix(f"{architecture}."): name for name in file.keys()}  # noqa: SIM118
+        table = names.pop("embeddings.word_embeddings.weight")
+        vocabulary = file.get_slice(table).get_shape()[0]
+        weights = {
+            short: file.get_tensor(name).astype(np.float32, copy=False)
+            for short, name in names.items()
+        }
 
     def norm(spec: Any, name: str) -> None:
         spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
@@ -44,7 +52,8 @@ def write_encoder(config: dict[str, Any], source: Path, target: Path) -> None:
         embeddings_merge=specs.EmbeddingsMerge.ADD,
     )
     encoder.scale_embeddings = False
-    words = encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
+    words = encoder.embeddings[0]
+    words.weight = np.ones((vocabulary, 1), np.float32)  # until the rest has been quantized
     positions = weights["embeddings.position_embeddings.weight"][FIRST_POSITION[architecture] :]
     if relative:
         # CTranslate2 takes relative or absolute positions, and MPNet has both.
@@ -72,8 +81,26 @@ def write_encoder(config: dict[str, Any], source: Path, target: Path) -> None:
     model = specs.TransformerEncoderModelSpec(encoder)
     model.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
     # The encoder is given ids, so its vocabulary only has to be the right size.
-    model.register_vocabulary([str(i) for i in range(len(words))])
+    model.register_vocabulary([str(i) for i in range(vocabulary)])
     model.config.unk_token = "0"
     model.validate()
     model.optimize(quantization="int8")
+    words.weight, words.weight_scale = map(NumpyVariable, _quantized(path, table, vocabulary))
     model.save(str(target))
+
+
+def _quantized(path: Path, name: str, count: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """A table's rows and their scales. All at once, the default model's would take 800 MB."""
+    from ctranslate2.specs.common_spec import EmbeddingsSpec
+    from safetensors import safe_open
+
+    rows, scales = [], []
+    for start in range(0, count, ROWS_AT_ONCE):
+        part, end = EmbeddingsSpec(), min(start + ROWS_AT_ONCE, count)
+        with safe_open(path, "numpy") as file:  # closing it frees the pages that were read
+            part.weight = file.get_slice(name)[start:end].astype(np.float32)
+        part.validate()
+        part.optimize(quantization="int8")
+        rows.append(part.weight.numpy())
+        scales.append(part.weight_scale.numpy())
+    return np.concatenate(rows), np.concatenate(scales)
