@@ -22,7 +22,7 @@ from guidelines.search.ranking import evidence
 from guidelines.search.ranking.signals import Signals, measure
 
 # How much each kind of rulebook counts, in the fit of the best rule and in that of further ones.
-BEST = {"small": 3, "medium": 1, "banking": 2, "clinc": 2, "uneven": 2, "xsid": 1.5, "gaps": 1}
+BEST = {"small": 3, "medium": 1, "banking": 2, "clinc": 2, "uneven": 2, "xsid": 1.5, "gaps": 4}
 BEST |= {"lone": 2, "sofmattress": 2, "powerplay11": 2}
 FURTHER = {"small": 1, "banking": 1, "clinc": 1, "nlupp": 3, "hotels": 1}
 # What --ablate leaves out of a fit in turn, and then scores. No other kind has their messages.

@@ -12,27 +12,27 @@ from guidelines.search.ranking.signals import Signals, Table
 Terms = dict[str, NDArray[np.floating]]
 
 AGAINST_NONE = {
-    "base": 0.86,
-    "vote_root": 7.0,
-    "centre": 5.21,
-    "meaning": 3.2,
-    "usual_meaning": -12.79,
-    "keyword": 0.9,
-    "unknown": -1.41,
-    "negation": -0.88,
-    "few": 4.31,
-    "lone": -3.81,
-    "brevity": -3.35,
+    "base": 0.55,
+    "vote_root": 9.48,
+    "centre": 2.89,
+    "meaning": 4.12,
+    "usual_meaning": -13.27,
+    "keyword": 0.4,
+    "unknown": -0.89,
+    "negation": -0.73,
+    "few": 4.63,
+    "lone": -3.8,
+    "brevity": -2.95,
 }
 BESIDE_BEST = {
-    "base": -6.51,
-    "vote": 3.29,
-    "vote_root": 3.67,
-    "plain_vote": 3.23,
-    "keyword": 1.21,
-    "centre": 1.08,
-    "overlap": 0.59,
-    "short": -2.21,
+    "base": -6.62,
+    "vote": 3.64,
+    "vote_root": 4.01,
+    "plain_vote": 3.24,
+    "keyword": 1.3,
+    "centre": 1.39,
+    "overlap": 0.54,
+    "short": -2.14,
 }
 # Not fitted, since no public set has counter-examples: a clear one outweighs a good match.
 OBJECTION = 20

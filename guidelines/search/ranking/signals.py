@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guidelines.index.profile import Profile
+from guidelines.search.ranking.whitening import whitened
 from guidelines.text.cues import NEGATION
 from guidelines.text.spelling import Spelling, unit_grams
 
@@ -22,13 +23,15 @@ ROWS = 300
 
 SHARPNESS = 2.0
 SPELLING = 0.5
-RIDGE = 0.1
+RIDGE = 0.4
 MARKS = 0.6
 # The share of texts that rules must have in common before marks are worth a second regression.
 OVERLAPPING = 0.1
 # A text is foreign if the rules use under this share of its words. Fewer words may be a typo.
 FAMILIAR = 0.15
 FOREIGN_WORDS = 3
+# A word marks a rule if it is this exclusive to it, and in this share of its texts.
+MARK_EXCLUSIVE, MARK_SHARE = 0.7, 0.25
 # What an agent's examples are taken to be like until it has some, and the range that was fitted.
 PRESUMED_COSINES = [0.6] * 5
 USUAL_MEANING = (0.55, 0.8)
@@ -48,6 +51,8 @@ class Signals:
     """Cosine to the rule's nearest text."""
     keyword: Table
     """How exclusively the text's most telling word belongs to the rule."""
+    claims: Sequence[NDArray[np.bool_]]
+    """For each text, rule by rule: whether the first never uses a word that marks the second."""
     brevity: Table
     """1 when the text and the rule's nearest text are single words, towards 0 when longer."""
     unknown: Table
@@ -77,14 +82,15 @@ def measure(spellings: Sequence[Spelling], vectors: Table, profiles: Sequence[Pr
     # Each text of the query gets its share of the rows.
     places = (-likeness).argsort(axis=1).argsort(axis=1).min(axis=0)
     rows = places.argsort(kind="stable")[:ROWS]
-    near_vectors, near_grams = known_vectors[rows], known_grams[rows]
-    kernel = _kernel(near_vectors @ near_vectors.T, near_grams @ near_grams.T, weight)
+    labels, near_grams = owners.astype(np.float32), known_grams[rows]
+    to_near, among_near = whitened(vectors, known_vectors[rows], labels[rows])
+    asked = _kernel(to_near, spelling[:, rows], weight)
+    kernel = _kernel(among_near, near_grams @ near_grams.T, weight)
     kernel[np.diag_indices_from(kernel)] += RIDGE
-    labels = owners.astype(np.float32)
-    vote = marked_vote = np.linalg.solve(kernel, likeness[:, rows].T).T @ labels[rows]
+    vote = marked_vote = np.linalg.solve(kernel, asked.T).T @ labels[rows]
     if (owners[rows].sum(axis=1) > 1).mean() >= OVERLAPPING:
         marks, near_marks = _marks(spellings, [known[row] for row in rows], labels[rows])
-        marked = likeness[:, rows] + marks @ near_marks.T
+        marked = asked + marks @ near_marks.T
         marked_vote = np.linalg.solve(kernel + near_marks @ near_marks.T, marked.T).T @ labels[rows]
 
     # Each rule's rows side by side, so that one pass finds every rule's best.
@@ -100,13 +106,15 @@ def measure(spellings: Sequence[Spelling], vectors: Table, profiles: Sequence[Pr
     lengths = np.maximum.reduceat(lengths, starts, axis=1)
     lengths = np.maximum(lengths, [[max(spelled.length, 1)] for spelled in spellings])
     together = labels.T @ labels
+    counts = _word_counts(spellings, known, labels)
     negates = [bool(NEGATION.search(spelled.key)) for spelled in spellings]
     return Signals(
         vote=vote,
         marked_vote=marked_vote,
         centre=vectors @ np.array([profile.centre for profile in profiles]).T,
         meaning=best(meaning),
-        keyword=_keyword(spellings, known, labels),
+        keyword=np.array([_exclusive(*found).max(axis=0, initial=0) for found in counts]),
+        claims=[_claims(*found, labels.sum(axis=0)) for found in counts],
         brevity=(1 / lengths).astype(np.float32),
         unknown=unknown,
         negation=np.outer(negates, [not p.negates for p in profiles]).astype(np.float32),
@@ -170,12 +178,25 @@ def _uses(stems: Iterable[str], spellings: Sequence[Spelling]) -> Table:
     return uses
 
 
-def _keyword(spellings: Sequence[Spelling], known: Sequence[Spelling], labels: Table) -> Table:
+def _word_counts(
+    spellings: Sequence[Spelling], known: Sequence[Spelling], labels: Table
+) -> list[tuple[Table, Table]]:
+    """For each text, word by word: how many texts of each rule use it, and how many in all."""
     stems = sorted({stem for spelled in spellings for stem in spelled.stems})
     uses = _uses(stems, known).T
+    by_rule, in_all = uses @ labels, uses.sum(axis=1, keepdims=True)
+    return [(by_rule[has], in_all[has]) for has in _uses(stems, spellings) > 0]
+
+
+def _exclusive(by_rule: Table, in_all: Table) -> Table:
     # The added 1 keeps a word that was seen once from counting as proof.
-    exclusive = uses @ labels / (uses.sum(axis=1, keepdims=True) + 1)
-    return np.array([exclusive[has > 0].max(axis=0, initial=0) for has in _uses(stems, spellings)])
+    return by_rule / (in_all + 1)
+
+
+def _claims(by_rule: Table, in_all: Table, sizes: Table) -> NDArray[np.bool_]:
+    marks = (_exclusive(by_rule, in_all) >= MARK_EXCLUSIVE) & (by_rule >= MARK_SHARE * sizes)
+    marks, unused = marks[marks.any(axis=1)], by_rule[marks.any(axis=1)] == 0
+    return unused.T @ marks
 
 
 def _marks(

@@ -15,7 +15,7 @@ from guidelines.text.cues import FRAGMENT, has_greeting, is_courtesy
 # All in log-odds. A clause or a context says less than the whole message does.
 DISCOUNT = {Role.WHOLE: 0.0, Role.PART: 3.0, Role.CONTEXT: 3.0, Role.FOLLOW_UP: 1.0}
 # A clause is doubted as the only request, and expected to be one beside another.
-PART_ALONE, PART_BESIDE = -0.5, 1.0
+PART_ALONE, PART_BESIDE = -0.8, 1.0
 PART_LEAD = 3.0
 # The most by which a clause alone is doubted further, when the whole message bears on some rules.
 PART_AGAINST_WHOLE = 2.5
@@ -29,14 +29,18 @@ SAFE_PLACE = 8
 FOLLOW_UP_MEANING = 0.2
 # And by which "ok" or "thanks" must bear on a rule whose examples are of another sort.
 COURTESY_MEANING = 0.45
-# A handful of examples never gives the certainty that hundreds do, and a new agent must answer.
-# So "none of these" weighs less, by up to this much: not for a single text, nor from this many.
-BENEFIT_OF_DOUBT = 1.5
-ESTABLISHED = 200
+# The weights were fitted where many messages have no rule, so "none of these" must weigh less.
+# The more so for a new agent: a handful of examples never gives the certainty that hundreds do.
+BENEFIT_WHEN_NEW, BENEFIT_WHEN_ESTABLISHED = 1.5, 1.0
+ESTABLISHED = 200  # texts
+# "Book a cleaning" is mostly about cleanings to an embedding, yet "book" marks another rule.
+# A rival with such a claim on the text counts for this much more.
+CLAIM = 5.0
 # When no rule applies, the likeliest few are possible if they have this chance between them.
 SHORTLIST = 3
-SHORTLIST_CHANCE = 0.05
-LEAST_CHANCE = 0.008  # for each
+SHORTLIST_CHANCE = 0.02
+LEAST_CHANCE = 0.003  # for each
+ASKS_LESS_WHEN_NEW = 3.2
 MOSTLY_SHARED = 0.5
 
 
@@ -66,7 +70,9 @@ class Ranking:
         self.sizes = np.array([profile.size for profile in profiles], np.float32)
         self.odds = odds_against_none(self.signals, self.sizes)
         texts = float(self.sizes.sum())
-        self.benefit = BENEFIT_OF_DOUBT * max(0, 1 - texts / ESTABLISHED - 1 / texts)
+        self.newness = max(0, 1 - texts / ESTABLISHED - 1 / texts)
+        lasting = BENEFIT_WHEN_ESTABLISHED * min(1, texts / ESTABLISHED)
+        self.benefit = BENEFIT_WHEN_NEW * self.newness + lasting
         self.whole = query.rows(Role.WHOLE)
 
         keys = [spelled.key for spelled in self.spellings]
@@ -129,13 +135,14 @@ class Ranking:
         """Return the rules that have one of these texts, word for word."""
         return _positions(self.quoted[rows].any(axis=0))
 
-    def _is_sure(self, odds: Table, best: int) -> bool:
+    def _is_sure(self, odds: Table, best: int, row: int) -> bool:
         """Whether the rule is likely enough, against "none of these" and against its rivals."""
         overlap = self.signals.overlap
         rivalry = 1 - np.minimum(overlap, overlap[best])
+        rivalry[self.signals.claims[row][best] & (rivalry == 1)] = np.exp(CLAIM)
         rivalry[[best, *self._twins({best})]] = 0
         # The odds of a rule without examples have been raised already, unless it stands alone.
-        benefit = self.benefit if self.sizes[best] > 1 else BENEFIT_OF_DOUBT / self.sizes.sum()
+        benefit = self.benefit if self.sizes[best] > 1 else BENEFIT_WHEN_NEW / self.sizes.sum()
         own, rest = np.exp(odds[best]), np.exp(-benefit) + rivalry @ np.exp(odds)
         return bool(own / (own + rest) >= self.query.sure)
 
@@ -145,7 +152,9 @@ class Ranking:
         parts = [self._open_odds([row]) - DISCOUNT[Role.PART] for row in self.query.rows(Role.PART)]
         weights = np.exp(np.max([self._open_odds(self.whole), *parts], axis=0))
         # A new agent answers more readily, and so has less cause to ask.
-        chances = weights / (np.exp(1.5 * self.benefit) + weights.sum()) * ~self.greeters
+        chances = (
+            weights / (np.exp(ASKS_LESS_WHEN_NEW * self.newness) + weights.sum()) * ~self.greeters
+        )
         if np.sort(chances)[-SHORTLIST:].sum() < SHORTLIST_CHANCE:
             return set()
         return _positions(chances >= LEAST_CHANCE)
@@ -155,7 +164,7 @@ class Ranking:
         best = int(odds.argmax())
         beside = odds_beside_best(self.signals, self.sizes, self.spellings[0].length)
         others = _positions(((beside > 0) & ~self.barred & ~self.greeters)[self.whole].any(axis=0))
-        if self._is_sure(odds, best):
+        if self._is_sure(odds, best, self.whole[0]):
             return others | {best}
         return (others - {best}) & _positions(self.signals.overlap >= MOSTLY_SHARED)
 
@@ -167,7 +176,7 @@ class Ranking:
         # Without a clear lead, the part only repeats a request that has its rule already.
         leads = all(odds[best] > odds[rule] + PART_LEAD for rule in chosen)
         expected = PART_BESIDE if chosen - _positions(self.greeters) else self._part_alone()
-        return {best} if leads and self._is_sure(odds + expected, best) else set()
+        return {best} if leads and self._is_sure(odds + expected, best, row) else set()
 
     def _part_alone(self) -> float:
         """Amid chatter a clause is the request. In a message on the subject it is often background.

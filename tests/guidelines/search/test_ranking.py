@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from guidelines.index.embedders import DEFAULT_MODEL, make_embedder
 from guidelines.search.ranking import SURE, Profile, nomination_vector, rank, read_message
 from guidelines.search.ranking.signals import measure
+from guidelines.search.ranking.whitening import whitened
 from guidelines.text.spelling import read_spelling
 
 embed = make_embedder(DEFAULT_MODEL).embed
@@ -132,6 +133,76 @@ def test_a_clause_of_background_is_not_answered_as_the_request(trouble):
     found = rank(query, embed(query.texts), rules)
     assert not any(fit.applies for fit in found)
     assert found[1].is_possible
+
+
+@pytest.fixture(scope="module")
+def salon():
+    return {
+        "cancel": rule(
+            "The customer wants to cancel a visit",
+            "I need to cancel",
+            "please cancel Friday",
+            "I cannot make it tomorrow",
+            "how do I cancel?",
+            "call off my visit",
+        ),
+        "price": rule(
+            "The customer asks the price of a haircut",
+            "how much is a haircut?",
+            "haircut prices",
+            "what does a haircut cost?",
+            "what do you charge for a trim?",
+            "is a haircut expensive?",
+        ),
+        "reserve": rule(
+            "The customer wants to reserve a time",
+            "I want to reserve a slot",
+            "can you fit me in on Monday?",
+            "reserve me for noon",
+            "how do I reserve?",
+            "any free times today?",
+        ),
+    }
+
+
+def balanced(rules, message):
+    query = replace(read_message(message), sure=SURE["balanced"])
+    return dict(zip(rules, rank(query, embed(query.texts), list(rules.values())), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("message", "meant"),
+    [
+        ("reserve a haircut", "reserve"),
+        ("can I reserve a haircut?", "reserve"),
+        ("I'd like to reserve a haircut", "reserve"),
+        ("cancel a haircut", "cancel"),
+        ("can I cancel the haircut?", "cancel"),
+    ],
+)
+def test_a_noun_of_one_rule_does_not_overrule_the_verb_of_another(salon, message, meant):
+    found = balanced(salon, message)
+    assert not found["price"].applies
+    assert found[meant].applies or found[meant].is_possible
+
+
+@pytest.mark.parametrize(
+    "message", ["how much would a haircut be?", "how much does it cost to reserve a haircut?"]
+)
+def test_a_plain_request_is_answered_despite_a_word_of_another_rule(salon, message):
+    assert [key for key, fit in balanced(salon, message).items() if fit.applies] == ["price"]
+
+
+def test_what_varies_within_every_rule_counts_for_less():
+    # Two subjects, each in two tones. The tone moves a vector further than the subject does.
+    known = np.array([[0.6, 0, 0.8], [0.6, 0, -0.8], [0, 0.6, 0.8], [0, 0.6, -0.8]] * 5, np.float32)
+    labels = np.array([[1, 0], [1, 0], [0, 1], [0, 1]] * 5, np.float32)
+    same_subject, same_tone = 1, 2
+
+    [cosines], _ = whitened(known[:1], known, labels)
+
+    assert known[0] @ known[same_tone] > known[0] @ known[same_subject]
+    assert cosines[same_subject] > cosines[same_tone]
 
 
 @pytest.mark.parametrize("message", ["and on Sundays?", "那周末呢", "kalau hari Minggu?"])
