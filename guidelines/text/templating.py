@@ -100,7 +100,9 @@ def _refuse_sure_failure(tree: nodes.Template) -> None:
         is_output = isinstance(node, nodes.Output)
         parts += [nodes.Output([one]) for one in node.iter_child_nodes()] if is_output else [node]
     fixed = [part for part in parts if not any(paths(part))]
-    _filled(_compile(nodes.Template(fixed).set_lineno(1)), {})
+    unchanging = nodes.Template(fixed)
+    unchanging.set_lineno(1)
+    _filled(_compile(unchanging), {})
 
 
 def _is_text_or_list(node: nodes.Node) -> bool:
