@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from itertools import product
+from collections.abc import Iterator
+from itertools import islice, product
 
 from agentsite.bundles.parsed import Parsed
 from guidelines.contents import Contents
@@ -19,6 +20,7 @@ from guidelines.writes.drafts import contents_of
 from guidelines.writes.keys import key_from
 from guidelines.writes.replies import own_reply_key, with_reply
 
+MOST_DOUBTS = 50
 _RETYPED = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\ufeff")
 
 
@@ -36,6 +38,8 @@ def parse(sheet: Sheet, slug: str, draft: Draft | None) -> Parsed:
     contents = contents_of(agent, draft)
     keys = _keys(sheet.rows, contents)
     notices = sheet.notices + _unify_domains(sheet.rows, contents)
+    if "action" not in sheet.columns:
+        notices += islice(_doubtful_answers(sheet.rows), MOST_DOUBTS)
     stored = contents.many("guidelines", keys)
     replies = contents.many(
         "canned_responses", {key for rule in stored.values() for key in rule.canned_responses}
@@ -64,6 +68,22 @@ def shown_reply(rule: GuidelineSpec, responses: dict[str, CannedSpec]) -> str:
     own = own_reply_key(rule.key)
     keys = [own] if own in rule.canned_responses else rule.canned_responses[:1]
     return next((responses[key].template for key in keys if key in responses), "")
+
+
+def _doubtful_answers(rows: list[Row]) -> Iterator[str]:
+    first_rows: dict[str, int] = {}
+    for row in rows:
+        if not row.values["reply"]:
+            yield notice("sheet_no_answer", "Row %(row)s has no answer.", row=row.number)
+            continue
+        first = first_rows.setdefault(_folded(row.values["condition"]), row.number)
+        if first != row.number:
+            yield notice(
+                "sheet_question_twice",
+                "Rows %(first)s and %(row)s have the same question. Both are kept.",
+                first=first,
+                row=row.number,
+            )
 
 
 def _changes(

@@ -28,6 +28,12 @@ _OTHER_NAMES = {
     "condition": ("question", "questions", "问题", "問題", "常见问题", "pertanyaan"),
     "reply": ("answer", "answers", "response", "答案", "回答", "回复", "jawaban", "balasan"),
 }
+# These count only where no heading is one of the above, and may have a colon or a remark.
+_LOOSER_NAMES = {
+    "condition": ("q", "问", "問", "标准问题", "标准问", "tanya"),
+    "reply": ("a", "答", "标准答案", "jawab"),
+}
+_REMARK = re.compile(r"(?:\(.*\))?[:*?]*$")
 _TRUE = {"", "true", "t", "yes", "y", "1", "on", "enabled", "是", "启用", "真", "ya", "benar"}
 _TRUE |= {"aktif", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "✓", "✔", "√"}
 _FALSE = {"false", "f", "no", "n", "0", "off", "disabled", "否", "禁用", "停用", "假", "tidak"}
@@ -60,8 +66,19 @@ def columns_in(header: Sequence[Cell]) -> list[str | None]:
     columns = [_BY_LETTERS.get(letters_of(cell)) for cell in header]
     if {"condition", "action"} <= set(columns):
         return columns
-    others = {n: c for c, names in _OTHER_NAMES.items() if c not in columns for n in names}
-    return [c or others.get(letters_of(cell)) for c, cell in zip(columns, header, strict=True)]
+    exact = [letters_of(cell) for cell in header]
+    for column, names in _OTHER_NAMES.items():
+        if column in columns:
+            continue
+        loose = {*names, *_LOOSER_NAMES[column]} - (set() if "q" in map(_bare, exact) else {"a"})
+        places = [at for at, name in enumerate(exact) if name in names]
+        for at in places or [at for at, name in enumerate(exact) if _bare(name) in loose]:
+            columns[at] = column
+    return columns
+
+
+def _bare(heading: str) -> str:
+    return _REMARK.sub("", heading)
 
 
 def letters_of(cell: Cell) -> str:

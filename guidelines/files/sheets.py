@@ -66,6 +66,14 @@ def _required(columns: Container[str | None]) -> tuple[str, str]:
     return "condition", "reply" if "reply" in columns and "action" not in columns else "action"
 
 
+def _lacking(header: Sequence[Cell], named: set[str | None]) -> list[str]:
+    """In the sheet's own terms: a list of questions lacks answers, not actions."""
+    lacking = [column for column in _required(named) if column not in named]
+    if (named & {"condition", "reply"}) - set(map(letters_of, header)):
+        return ["question" if column == "condition" else "answer" for column in lacking]
+    return lacking
+
+
 def _first_with_header(tables: Iterable[Iterable[Sequence[Cell]]], *, padded: bool) -> Sheet:
     empty = near_miss = broken = None
     for table in tables:
@@ -74,7 +82,7 @@ def _first_with_header(tables: Iterable[Iterable[Sequence[Cell]]], *, padded: bo
         try:
             for number, cells in islice(rows, MAX_TITLE_ROWS):
                 named = set(columns_in(cells)) - {None}
-                missing = ", ".join(column for column in _required(named) if column not in named)
+                missing = ", ".join(_lacking(cells, named))
                 if not missing:
                     header = number, cells
                     break
@@ -189,16 +197,20 @@ class _Table:
             return False
         return True
 
+    def _heading(self, column: str) -> str:
+        given = self.header[self.positions[column]]
+        return column if letters_of(given) == letters_of(column) else str(given).strip()
+
     def _values(self, number: int, cells: Sequence[Cell]) -> dict[str, Any]:
         values = {}
         for column, index in self.positions.items():
             try:
                 values[column] = read_cell(column, cells[index] if index < len(cells) else "")
             except ValueError as error:
-                self.problems.append((at_row(number, column), str(error)))
+                self.problems.append((at_row(number, self._heading(column)), str(error)))
         if values.get("condition") == "":
             cause = notice("sheet_no_condition", "The condition is empty.")
-            self.problems.append((at_row(number, "condition"), cause))
+            self.problems.append((at_row(number, self._heading("condition")), cause))
         if (key := values.get("key")) and self.key_rows.setdefault(key, number) != number:
             cause = notice(
                 "sheet_key_twice",
