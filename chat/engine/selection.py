@@ -1,6 +1,7 @@
 """Stages 1 to 3 together: from a message to the rules that are active and a journey's move."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from chat.engine import consent, only_if, recall, staff_requests
 from chat.engine.journey_fates import fates_of
@@ -12,7 +13,7 @@ from chat.engine.situation import Situation
 from chat.engine.terms import add_terms_in
 from chat.engine.trace import Considered, Fate
 from chat.engine.values import Answer
-from chat.engine.widening import widen
+from chat.engine.widening import texts_to_search, widen
 from guidelines.checks import tools_in
 from guidelines.search.ranking import Fit
 from guidelines.specs import JOURNEY_PREFIX, GuidelineSpec, Ref
@@ -47,6 +48,10 @@ class Selection:
         situation, rulebook = self.situation, self.ports.rulebook
         understands = self.ports.reasoner.understands
         with situation.timed("recall"):
+            if understands:
+                self.query = replace(
+                    self.query, upcoming=await texts_to_search(situation, rulebook)
+                )
             self.candidates, offers = await recall.recall(
                 situation, rulebook, self.query, limit, with_exits=not understands
             )

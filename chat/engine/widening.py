@@ -51,6 +51,13 @@ async def widen(
     return [added[key] for key in sorted(added)]
 
 
+async def texts_to_search(situation: Situation, rulebook: Rulebook) -> tuple[str, ...]:
+    """What `widen` will search with, if the rulebook is likely too large to be shown whole."""
+    room = situation.basics.condition_tokens
+    is_large = room and await rulebook.count_rules(situation.turn.domain) * budget.USUAL > room
+    return tuple(weighted_texts(situation.turn)) if is_large else ()
+
+
 def _by_key(rules: Iterable[GuidelineSpec]) -> Rules:
     return {rule.key: rule for rule in rules}
 
@@ -81,10 +88,10 @@ async def _by_worth(situation: Situation, rulebook: Rulebook, own: list[Guidelin
 
 async def _with_related(
     basics: Basics, rulebook: Rulebook, rules: Rules, scope: set[str]
-) -> list[list[GuidelineSpec]]:
+) -> Iterable[list[GuidelineSpec]]:
     """Each rule, with those that must be judged for its relations to hold."""
     if not basics.relations:
-        return [[rule] for rule in rules.values()]
+        return ([rule] for rule in rules.values())
     ends = [_ends(basics, key) for key in rules]
     unread = sorted({key for keys in ends for key in keys} - rules.keys())
     others = (await rulebook.get("guidelines", unread)).values()
@@ -105,7 +112,7 @@ def _ends(basics: Basics, first: str) -> list[str]:
     return keys
 
 
-def _fill(groups: list[list[GuidelineSpec]], given: Rules, room: float) -> Rules:
+def _fill(groups: Iterable[list[GuidelineSpec]], given: Rules, room: float) -> Rules:
     """A group goes in whole or not at all: a rule without its exception would fire wrongly."""
     added: Rules = {}
     misses = 0

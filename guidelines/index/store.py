@@ -231,7 +231,10 @@ class Store:
             request = partial(search, vectors[start : start + size])
             found.extend(self._breaker.call(request, may_hang=not (self._opened or lite.in_use())))
         return [
-            [Hit(int(hit["id"].rpartition(":")[2]), hit["distance"]) for hit in hits]
+            [
+                Hit(int(row.rpartition(":")[2]), score)
+                for row, score in zip(hits.ids, hits.distances, strict=True)
+            ]
             for hits in found
         ]
 

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import groupby, zip_longest
@@ -34,10 +34,10 @@ _said: LRUCache[tuple[str, int], Vectors] = LRUCache(REMEMBERED_TEXTS)
 _lock = threading.Lock()
 
 
-def _embedded(embedder: Embedder, query: Query, said_before: Iterable[str] = ()) -> Vectors:
+def _embedded(embedder: Embedder, query: Query) -> Vectors:
     texts = query.to_embed()
-    names = {text: (embedder.name, digest(text)) for text in texts}
-    lasting = {query.earlier, *said_before} & names.keys()
+    names = {text: (embedder.name, digest(text)) for text in (*texts, *query.upcoming)}
+    lasting = {query.earlier, *query.upcoming} & names.keys()
     with _lock:
         found = {text: _said[names[text]] for text in lasting if names[text] in _said}
     if new := [text for text in names if text not in found]:
@@ -113,10 +113,10 @@ class Search:
         self, texts: Mapping[str, float], limit: int, domain: str | None
     ) -> list[Any]:
         """Guidelines, the best first, for a conversation's texts and their weights."""
-        survey, query = self._survey(domain), Query(tuple(texts))
+        survey, query = self._survey(domain), Query(tuple(texts), upcoming=tuple(texts))
         if survey and texts and self._can_embed:
             try:
-                said = _embedded(self._store.prompt_embedder, query, said_before=texts)
+                said = _embedded(self._store.prompt_embedder, query)
                 self._vectors[query.texts] = said
                 if not survey.is_whole:
                     known = {rule.key for rule in survey.rules}

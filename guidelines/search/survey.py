@@ -102,4 +102,6 @@ def _standard(values: Vectors) -> Vectors:
 
 def _places(values: Any) -> Any:
     """1 for the least value of a row, 2 for the next, and so on."""
-    return np.argsort(np.argsort(values, kind="stable")) + 1
+    places = np.empty(values.shape, int)
+    np.put_along_axis(places, np.argsort(values, kind="stable"), np.arange(values.shape[-1]), -1)
+    return places + 1

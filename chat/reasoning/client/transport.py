@@ -3,7 +3,8 @@
 import asyncio
 import json
 import ssl
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
 from functools import cache, lru_cache
 from typing import Any
 
@@ -17,6 +18,7 @@ from .values import Endpoint
 OPENAI_URL = "https://api.openai.com/v1"
 ROUTE = "/chat/completions"
 CONNECT_SECONDS = 2.5
+MOST_IDLE = 100  # connections that are kept open
 MOST_REPLY_BYTES = 2_000_000  # many times the longest answer that is asked for, with its thinking
 
 
@@ -50,9 +52,10 @@ async def _send(
         )
     headers = {"Authorization": f"Bearer {key or 'none'}"}  # keyless servers ignore it
     try:
-        url, client = _address(endpoint.base_url, route), await _client()
+        url, pool = _address(endpoint.base_url, route), await _pool()
         # The HTTP client's time-outs are per read, which a trickling server never trips.
         async with (
+            pool.lend() as client,
             asyncio.timeout(seconds),
             client.stream(method, url, content=content, headers=headers) as stream,
         ):
@@ -101,30 +104,46 @@ async def _bounded(stream: httpx2.Response) -> httpx2.Response:
 
 
 class _Pool:
-    """The connections of one event loop, which cannot be shared with another."""
+    """The clients of one event loop, which cannot be shared with another.
+
+    Each serves one request at a time: a shared client polls all of its connections for each.
+    """
 
     def __init__(self) -> None:
-        self.client = httpx2.AsyncClient(
-            verify=_tls(),
-            limits=httpx2.Limits(
-                max_connections=1000, max_keepalive_connections=100, keepalive_expiry=30
-            ),
-            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-            headers={
-                "Accept": "application/json",
-                "Accept-Encoding": "identity",
-                "Content-Type": "application/json",
-                "User-Agent": "Agentsite",
-            },
-        )
+        self._idle: list[httpx2.AsyncClient] = []
         self.lifetime = self._close_with_loop()
+
+    @asynccontextmanager
+    async def lend(self) -> AsyncIterator[httpx2.AsyncClient]:
+        client = self._idle.pop() if self._idle else _new_client()
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
+            if len(self._idle) > MOST_IDLE:
+                await self._idle.pop(0).aclose()
 
     async def _close_with_loop(self) -> AsyncGenerator[None, None]:
         # A loop finalises its open generators as it shuts down; it has no other such hook.
         try:
             yield
         finally:
-            await self.client.aclose()
+            while self._idle:
+                await self._idle.pop().aclose()
+
+
+def _new_client() -> httpx2.AsyncClient:
+    return httpx2.AsyncClient(
+        verify=_tls(),
+        limits=httpx2.Limits(keepalive_expiry=30),
+        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+        headers={
+            "Accept": "application/json",
+            "Accept-Encoding": "identity",
+            "Content-Type": "application/json",
+            "User-Agent": "Agentsite",
+        },
+    )
 
 
 _pools: dict[asyncio.AbstractEventLoop, _Pool] = {}
@@ -135,7 +154,7 @@ def _tls() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
-async def _client() -> httpx2.AsyncClient:
+async def _pool() -> _Pool:
     loop = asyncio.get_running_loop()
     if loop not in _pools:
         for other in list(_pools):
@@ -143,4 +162,4 @@ async def _client() -> httpx2.AsyncClient:
                 _pools.pop(other, None)
         _pools[loop] = _Pool()
         await anext(_pools[loop].lifetime)
-    return _pools[loop].client
+    return _pools[loop]

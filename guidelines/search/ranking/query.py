@@ -44,18 +44,24 @@ class Query:
     """The message that the context begins with."""
     is_shortlist: bool = False
     """A language model will judge the rules, so their exact order matters less."""
+    upcoming: tuple[str, ...] = ()
+    """What the turn searches with next. It is embedded at once, as each batch has a fixed cost."""
 
     def to_embed(self) -> list[str]:
-        contexts = self.rows(Role.CONTEXT)
+        contexts = self._midway()
         return [self.earlier if row in contexts else text for row, text in enumerate(self.texts)]
 
     def vectors(self, embedded: Mapping[str, Vectors]) -> Vectors:
         """The context's is midway between its two messages', which are embedded anyway."""
         rows = np.array([embedded[text] for text in self.to_embed()])
-        for row in self.rows(Role.CONTEXT):
+        for row in self._midway():
             rows[row] += rows[0]
             rows[row] /= np.linalg.norm(rows[row])
         return rows
+
+    def _midway(self) -> list[int]:
+        """A follow-up is worth embedding with its context only where the ranking decides."""
+        return self.rows(Role.CONTEXT) + (self.rows(Role.FOLLOW_UP) if self.is_shortlist else [])
 
     def rows(self, role: Role) -> list[int]:
         roles = self.roles or (Role.WHOLE,) * len(self.texts)
