@@ -20,6 +20,7 @@ SQLITE_OPTIONS = {
 POSTGRES_OPTIONS = {
     "application_name": "agentsite",
     "connect_timeout": 5,
+    "prepare_threshold": 2,  # only `preparing_cursor` binds on the server, so only it prepares
     # A server that vanishes without closing its connections is noticed in half a minute.
     "keepalives_idle": 15,
     "keepalives_interval": 5,

@@ -10,6 +10,7 @@ from typing import Any
 import psycopg
 from django.conf import settings
 from django.db.backends.postgresql import base
+from django.db.backends.utils import CursorWrapper
 
 in_request = ContextVar("in_request", default=False)
 WAIT = 10  # seconds, for a free connection
@@ -27,6 +28,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
             }
             settings_dict = settings_dict | {"OPTIONS": settings_dict["OPTIONS"] | {"pool": pool}}
         super().__init__(settings_dict, alias)
+
+    def preparing_cursor(self) -> CursorWrapper:
+        """For a query that is made again and again, which the server then plans only once."""
+        self.ensure_connection()
+        usual = self.connection.cursor_factory
+        self.connection.cursor_factory = base.ServerBindingCursor
+        try:
+            return self.cursor()
+        finally:
+            self.connection.cursor_factory = usual
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)

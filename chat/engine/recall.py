@@ -32,7 +32,7 @@ def query_for(situation: Situation, *, understands: bool = False) -> Query:
     synonyms = {term.name: term.synonyms for term in mentioned_terms(situation)}
     query = read_message(situation.turn.message, situation.turn.said_by_customer()[:-1], synonyms)
     sure = SURE[situation.agent.caution] if may_ask(situation) else query.sure
-    return replace(query, sure=sure, is_shortlist=understands)
+    return replace(query.as_shortlist() if understands else query, sure=sure)
 
 
 async def recall_terms(situation: Situation, rulebook: Rulebook, query: Query) -> list[TermSpec]:
@@ -98,7 +98,9 @@ async def _gather(
     situation: Situation, rulebook: Rulebook, query: Query, limit: int, begun: list[Offer]
 ) -> list[tuple[GuidelineSpec, str]]:
     domain, before = situation.turn.domain, situation.before
-    rules = await rulebook.nominate("guidelines", query, max(POOL, limit), domain)
+    # A model is shown the next nearest rules too, so ranking has none to rescue from far down.
+    pool = CANDIDATES if query.is_shortlist and situation.basics.condition_tokens else POOL
+    rules = await rulebook.nominate("guidelines", query, max(pool, limit), domain)
     found = {rule.key: (rule, "search") for rule in rules}
     inside = await journeys.own_rules(rulebook, [offer for offer in begun if offer.is_active])
     for rule in inside:

@@ -21,6 +21,7 @@ from guidelines.text.phrases import plain
 
 MOST_BINDING = 12
 SHOWN = "shown"  # how a rule was considered that no search ranked
+UNRANKED = Fit(0, False)
 
 
 class Selection:
@@ -62,7 +63,7 @@ class Selection:
                 others += await self._waiting_for([*situation.before.results])
                 ranked = {candidate.rule.key for candidate in self.candidates}
                 unique = {rule.key: rule for rule in others if rule.key not in ranked}
-                self._others = [Candidate(rule, Fit(0, False), SHOWN) for rule in unique.values()]
+                self._others = [Candidate(rule, UNRANKED, SHOWN) for rule in unique.values()]
             else:
                 situation.terms = recall.mentioned_terms(situation)
             self.candidates = self._worth_matching(self.candidates)
@@ -77,7 +78,8 @@ class Selection:
         return [
             candidate
             for candidate in candidates
-            if only_if.is_worth_matching(situation, candidate.rule, understands=understands)
+            if not candidate.rule.only_if
+            or only_if.is_worth_matching(situation, candidate.rule, understands=understands)
         ]
 
     @property
@@ -259,11 +261,12 @@ class Selection:
         with situation.timed("resolve"):
             await self._load_related(applying)
             rules = {k: rule for k, rule in self.rules.items() if only_if.allows(situation, rule)}
+            done = self.rules.keys() & situation.before.carried_out
             result = resolve(
                 [key for key in applying if key in rules],
                 rules,
                 situation.basics,
-                spent={key for key, rule in self.rules.items() if self._is_spent(rule)},
+                spent={key for key in done if self._is_spent(self.rules[key])},
                 # What a journey requires is checked when it starts, not at every step.
                 begun={JOURNEY_PREFIX + key for key in situation.before.journeys},
             )

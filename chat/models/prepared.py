@@ -51,7 +51,7 @@ class _Statement:
 
     def run(self, values: tuple[str | int, ...]) -> list[Any]:
         given = [values[p.number] if isinstance(p, _Slot) else p for p in self.parameters]
-        with connection.cursor() as cursor:
+        with getattr(connection, "preparing_cursor", connection.cursor)() as cursor:
             cursor.execute(self.sql, given)
             rows = cursor.fetchall()
         found = []

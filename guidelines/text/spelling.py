@@ -29,8 +29,7 @@ class Spelling:
 
 def read_spelling(text: str) -> Spelling:
     found = split_words(text)
-    # One order number is as good as another.
-    words = [re.sub(r"\d+", "0", word) for word in found[:MAX_WORDS]]
+    words = _without_figures(found)
     pairs = [f"{a}|{b}" for a, b in pairwise(["", *words, ""])]
     grams = {*pairs, *words}
     for word in words:
@@ -44,6 +43,15 @@ def read_spelling(text: str) -> Spelling:
         stems=frozenset(word[:STEM] for word in words),
         grams=counts.astype(np.int8),
     )
+
+
+def read_stems(text: str) -> frozenset[str]:
+    return frozenset(word[:STEM] for word in _without_figures(split_words(text)))
+
+
+def _without_figures(words: list[str]) -> list[str]:
+    """One order number is as good as another."""
+    return [word if word.isalpha() else re.sub(r"\d+", "0", word) for word in words[:MAX_WORDS]]
 
 
 def split_words(text: str) -> list[str]:

@@ -165,6 +165,19 @@ def test_a_message_is_embedded_once(site, little_room, monkeypatch):
     assert [texts.count(message["text"]) for message in history] == [1, 1]
 
 
+def test_a_turn_embeds_one_batch_with_nothing_twice(site, model, little_room, monkeypatch):
+    site.load(guidelines=SHOP)
+    chat = site.chat()
+    first = chat.say("Is the sofa sold in mauve?")
+    embed, batches = current.embedder().embed, []
+    monkeypatch.setattr(current.embedder(), "embed", lambda new: batches.append(new) or embed(new))
+
+    chat.say("Thanks. What about the colour of the mirror?")
+
+    [batch] = batches
+    assert set(batch) - {first} == {"Thanks. What about the colour of the mirror?"}
+
+
 def test_a_preview_skips_only_turns_in_which_the_changed_rule_is_not_shown(
     site, model, little_room
 ):

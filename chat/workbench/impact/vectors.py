@@ -30,7 +30,9 @@ def vectors_for(
 
 
 def _kept(asked: Asked, embedder: Embedder, columns: list[str]) -> dict[tuple[str, ...], NDArray]:
-    digests = {q.texts: digest(embedder.name, embedder.dimensions, q.texts) for _, q in asked}
+    digests = {
+        q.texts: digest(embedder.name, embedder.dimensions, q.texts, q.to_embed()) for _, q in asked
+    }
     stored = TurnVectors.objects.filter(pk__in=[record.pk for record, _ in asked])
     known = {number: bytes(data) for number, data in stored.values_list(*columns)}
     missing = [(record, q) for record, q in asked if digests[q.texts] not in known]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from guidelines.index.profile import Profile
 from guidelines.search.ranking.query import Query
-from guidelines.text.spelling import HAN, MAX_WORDS, read_spelling
+from guidelines.text.spelling import HAN, MAX_WORDS, read_stems
 
 Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Vectors]
@@ -66,7 +66,7 @@ def _senses(words: list[str], embed_words: Embed) -> Vectors:
 
 
 def _is_strange(text: str, used: frozenset[str]) -> bool:
-    stems = read_spelling(text).stems
+    stems = read_stems(text)
     return len(stems & used) < FAMILIAR * len(stems)
 
 

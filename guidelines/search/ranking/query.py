@@ -16,6 +16,7 @@ from guidelines.text.spelling import Spelling, count_words, read_spelling, split
 MAX_CHARACTERS = 8000
 MAX_REWORDINGS = 2
 SHORT_WORDS = 8
+MOST_OF_MESSAGE = 2 / 3
 CONTEXT_CHARACTERS = 200
 SURE = {"bold": 0.5, "balanced": 2 / 3, "careful": 0.85}  # by an agent's `caution`
 
@@ -46,6 +47,14 @@ class Query:
     """A language model will judge the rules, so their exact order matters less."""
     upcoming: tuple[str, ...] = ()
     """What the turn searches with next. It is embedded at once, as each batch has a fixed cost."""
+
+    def as_shortlist(self) -> "Query":
+        """Less a part that is most of the message, since it finds much the same rules."""
+        most = MOST_OF_MESSAGE * len(self.texts[0])
+        alike = {row for row in self.rows(Role.PART) if len(self.texts[row]) >= most}
+        texts = tuple(text for row, text in enumerate(self.texts) if row not in alike)
+        roles = tuple(role for row, role in enumerate(self.roles) if row not in alike)
+        return replace(self, texts=texts, roles=roles, is_shortlist=True)
 
     def to_embed(self) -> list[str]:
         contexts = self._midway()

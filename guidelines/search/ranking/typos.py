@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 from guidelines.index.profile import Profile
 from guidelines.search.ranking.query import Query
@@ -19,7 +20,7 @@ SHORTEST_SWAPPED = 4
 
 def mended(query: Query, profiles: Sequence[Profile], is_english: Callable[[str], bool]) -> Query:
     """The query in the rules' spelling. A word that a rule uses, or an English one, is kept."""
-    used = Counter(word for profile in profiles for word in profile.words)
+    used = Counter(chain.from_iterable(profile.words for profile in profiles))
     said = {word.lower() for word in WORD.findall(query.texts[0])[:MAX_WORDS]}
     # "Dr" and "GA" are shorthand only among Indonesian words.
     in_english = 2 * sum(len(word) for word in said if is_english(word)) > sum(map(len, said))

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import socket
+import threading
 import time
 from typing import Literal
 from uuid import uuid4
@@ -235,3 +236,18 @@ async def test_a_bound_too_large_for_a_grammar_is_enforced_by_validation(server)
     schema = create_model("Long", text=(str, Field(max_length=4000)))
     answer, _ = await question(endpoint(server), schema=schema)
     assert answer.text == "x" and "maxLength" not in str(server.requests[0].schema)
+
+
+async def test_calls_run_side_by_side_and_their_connections_are_used_again(server):
+    together = threading.Barrier(3, timeout=20)
+
+    def respond(request):
+        together.wait()
+        return GOOD
+
+    server.respond, opened = respond, []
+    for _ in range(2):
+        await asyncio.gather(*(question(endpoint(server)) for _ in range(3)))
+        opened.append(set(server._server.connections))
+    assert len(opened[0]) == 3
+    assert opened[0] == opened[1]
