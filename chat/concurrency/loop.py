@@ -70,7 +70,7 @@ async def blocking(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) 
 
 
 async def searching(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Like `blocking`, for work that may embed, rank or wait for Milvus."""
+    """Like `blocking`, for slower work: embedding, ranking or waiting for Milvus."""
     return await _on(_searches, partial(function, *args, **kwargs))
 
 

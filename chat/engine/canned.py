@@ -13,7 +13,7 @@ from chat.engine.trace import every_call
 from chat.engine.values import Need
 from guidelines.notices import notice
 from guidelines.specs import CannedSpec, GuidelineSpec
-from guidelines.text import templating
+from guidelines.text import effort, templating
 
 # The fields that only have a value when a rule cannot simply be carried out.
 OBSTACLES = ("missing_params", "confirmation", "failed_tools", "options")
@@ -149,10 +149,12 @@ def _filled(
 ) -> Response | None:
     """`with_gaps` is the last resort: a result's empty fields are said to be unavailable."""
     fields = template_fields(situation, in_journey=any(s.key == rule for s in situation.steps))
+    unusable = situation.trace.unusable_responses
     if with_gaps:
+        if effort.is_cause(unusable.get(spec.key, "")):
+            return None
         gap = templating.Gap(situation.phrase("no_value"))
         fields["tools"] = {k: templating.with_gaps(v, gap) for k, v in fields["tools"].items()}
-    unusable = situation.trace.unusable_responses
     try:
         if not _suits(spec, obstacle):
             raise templating.Unusable(

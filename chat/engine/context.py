@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic_core import to_json
+
 from chat.engine.trace import HELD, ToolCall
 from chat.engine.values import Message, PastCall
 
@@ -17,6 +19,11 @@ _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=s
 
 def as_json(data: Any) -> str:
     return _encoder.encode(data)
+
+
+def size_of(data: Any) -> int:
+    """About the length of `as_json`, in a quarter of the time."""
+    return len(to_json(data, fallback=str).decode())
 
 
 def recent(history: Sequence[Message]) -> list[Message]:
@@ -41,7 +48,7 @@ def remembered(earlier: Sequence[PastCall], fresh: Sequence[ToolCall]) -> list[P
         if call.status not in HELD
     ]
     calls = calls[-MOST_PAST_CALLS:]
-    sizes = [len(as_json([call.result, [step.result for step in call.steps]])) for call in calls]
+    sizes = [size_of([call.result, [step.result for step in call.steps]]) for call in calls]
     excess = sum(sizes) - CALLS_BUDGET
     for place in sorted(range(len(calls)), key=lambda n: -sizes[n] * calls[n].turns_ago):
         if excess > 0:
@@ -62,17 +69,17 @@ def shares(sizes: Sequence[int], budget: int) -> int:
 
 def fitted(data: Any, room: int) -> Any:
     """The data itself if it fits. Otherwise its lists end early, on a whole row, and say so."""
-    if len(as_json(data)) <= room:
+    if size_of(data) <= room:
         return data
     if isinstance(data, dict):
-        names = len(as_json(list(data)))
+        names = size_of(list(data))
         if names < room // 2:
-            most = shares([len(as_json(value)) for value in data.values()], room - names)
+            most = shares([size_of(value) for value in data.values()], room - names)
             return {name: fitted(value, most) for name, value in data.items()}
     if isinstance(data, list):
         rows = []
         for row in data:
-            if (left := room - len(as_json(row)) - 1) < 0:
+            if (left := room - size_of(row) - 1) < 0:
                 break
             rows.append(row)
             room = left

@@ -1,6 +1,5 @@
 """What the engine remembers after a turn. `reply` is None when the fallback was sent."""
 
-import json
 from typing import Any
 
 from chat.engine import canned, context, doubt, staff_requests
@@ -40,9 +39,7 @@ def next_state(situation: Situation, reply: Reply | None) -> State:
 
 def _latest(earlier: dict[str, Any], fresh: dict[str, Any]) -> dict[str, Any]:
     results = {tool: result for tool, result in earlier.items() if tool not in fresh} | fresh
-    small = [
-        p for p in results.items() if len(json.dumps(p, ensure_ascii=False)) <= KEPT_RESULT_SIZE
-    ]
+    small = [pair for pair in results.items() if context.size_of(pair) <= KEPT_RESULT_SIZE]
     return dict(small[-KEPT_RESULTS:])
 
 

@@ -21,7 +21,8 @@ def lines(situation: Situation) -> list[str]:
         for name, value in _records(situation).items()
         if value
     ]
-    room = context.shares([len(as_json(c.result)) for c in situation.calls], context.CALLS_BUDGET)
+    sizes = [context.size_of(call.result) for call in situation.calls]
+    room = context.shares(sizes, context.CALLS_BUDGET)
     latest = f"customer's latest message: {as_json(situation.turn.message)}"
     return [
         *records,

@@ -1,20 +1,20 @@
 """Runs a tool of any kind within its limits, and turns whatever happens into a status."""
 
 import asyncio
-import json
 import logging
 import time
 from dataclasses import replace
 from typing import Any
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
-from chat.concurrency.loop import blocking
+from chat.concurrency.loop import blocking, searching
 from chat.engine.trace import ToolCall
 from chat.tools import handoff, http, knowledge, mcp, python, subagent
 from chat.tools.held import Disclosure, Held
 from chat.tools.invocation import MAX_RESULT_BYTES, Declined, Invocation, OutcomeUnknown
 from guidelines.notices import notice
+from guidelines.pace import giving_way
 from guidelines.python_tools import ToolError
 from guidelines.specs.base import UNSTORABLE, storable
 from guidelines.text.masking.marks import kinds_taken
@@ -44,7 +44,9 @@ async def execute(invocation: Invocation) -> ToolCall:
             opened = await blocking(masked.opened, invocation.arguments)
             invocation = replace(invocation, arguments=opened)
         async with asyncio.timeout(tool.timeout):
-            call.result = masked.closed(_plain_data(await RUNNERS[tool.kind](invocation)))
+            result = await RUNNERS[tool.kind](invocation)
+        # Off the loop, since other turns would wait while a large result is gone through.
+        call.result = masked.closed(await searching(_plain_data, result))
     except Declined as error:
         call.status, call.detail = "failed", str(error)
         call.refusal = _bounded(masked.closed(error.said))
@@ -74,12 +76,13 @@ def _bounded(reason: str) -> str:
 
 def _plain_data(result: Any) -> Any:
     try:
-        data = storable(to_jsonable_python(result))
+        with giving_way():
+            data = storable(to_jsonable_python(result))
     except ValueError as error:
         raise OutcomeUnknown(
             notice("bad_result", "The result cannot be used. %(why)s", why=error)
         ) from None
-    if len(json.dumps(data, ensure_ascii=False).encode()) > MAX_RESULT_BYTES:
+    if len(to_json(data)) > MAX_RESULT_BYTES:
         raise OutcomeUnknown(
             notice(
                 "result_large", "The result is larger than %(n)s bytes.", n=f"{MAX_RESULT_BYTES:,}"

@@ -20,6 +20,7 @@ from pydantic import (
 
 from guidelines.errors import Path, Problem, Refused, explain
 from guidelines.notices import notice
+from guidelines.pace import paced
 from guidelines.text.unquoted import Unquoted
 
 MAX_KEY = 200
@@ -63,7 +64,7 @@ def storable(value: Any, depth: int = 0) -> Any:
             as_text(name)
         return {name: storable(inner, depth + 1) for name, inner in value.items()}
     if isinstance(value, list):
-        return [storable(inner, depth + 1) for inner in value]
+        return [storable(inner, depth + 1) for inner in paced(value)]
     if isinstance(value, Unquoted):
         return value.value
     if isinstance(value, str):

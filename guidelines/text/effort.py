@@ -55,6 +55,11 @@ def limited() -> Iterator[None]:
         _running.meter = outer
 
 
+def is_cause(reason: str) -> bool:
+    """Whether this is the text of a `TooMuchWork`."""
+    return getattr(reason, "code", "") in ("too_many_steps", "too_slow")
+
+
 def expect(steps: int) -> None:
     """Raises `TooMuchWork` at once, if steps that are sure to come would use the allowance up."""
     if (meter := _running.meter) and meter.steps + steps > MOST_STEPS:
