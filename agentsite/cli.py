@@ -1,5 +1,6 @@
 """The `agentsite` command, which is also `manage.py`."""
 
+import gc
 import sys
 
 from django.core.exceptions import ImproperlyConfigured
@@ -7,6 +8,7 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    gc.set_threshold(20_000, 20, 20)  # or collecting takes a third of a command's start
     try:
         import agentsite.settings  # noqa: F401  (Django would hide why settings cannot load)
 

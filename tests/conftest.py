@@ -18,6 +18,25 @@ from tests.support.web_service import WebService
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
+SLOW = (
+    *("tests/browser/", "tests/production/", "tests/stored/", "tests/benchmarks/"),
+    *(f"tests/agentsite/test_{name}.py" for name in ("routes", "serving", "installing")),
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Parallel workers take slow files first, so that neither is left with one at the end."""
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def database_before_servers(request):
+    """If the run migrates a database at all, every server can start from a copy of it."""
+    if any("transactional_db" in item.fixturenames for item in request.session.items):
+        request.getfixturevalue("django_db_setup")
+
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker, tmp_path_factory):

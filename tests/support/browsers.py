@@ -12,7 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.server import PASSWORD
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The first is the same engine without the browser's windows, and takes less time.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 PATIENCE = 30_000  # milliseconds
 
 

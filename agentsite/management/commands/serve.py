@@ -30,6 +30,7 @@ class Command(PreparedCommand):
         parser.add_argument("--no-demos", action="store_true", help="start a new site empty")
 
     def handle(self, *args: Any, host: str, port: int, no_demos: bool, **options: Any) -> None:
+        gc.collect()  # what migrating has left, before the models need the room
         port = _free_port(host, port)
         shown = "127.0.0.1" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         if host in EVERY_ADDRESS and not os.environ.get("AGENTSITE_ALLOWED_HOSTS"):
