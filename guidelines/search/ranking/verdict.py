@@ -124,7 +124,9 @@ class Ranking:
         discounted = [self.odds[row] - DISCOUNT[r] for r in Role for row in self.query.rows(r)]
         odds = np.max(discounted, axis=0)
         # The neighbours of a clear request must not push a vaguer one off the list.
-        favourites = (-self.odds).argsort(axis=1)[:, :FAVOURITES]
+        # Nor may rules without examples, whose odds are raised, bury the nearest in meaning.
+        nearness = np.where(self.barred, -1, self.signals.centre)
+        favourites = (-np.vstack([self.odds, nearness])).argsort(axis=1)[:, :FAVOURITES]
         odds[favourites] = odds[favourites].clip(min=np.sort(odds)[-SAFE_PLACE:][0])
         return 1 / (1 + np.exp(-odds / SCORE_SPREAD))
 
