@@ -14,9 +14,11 @@ from guidelines.notices import notice
 from guidelines.text import numbers
 from guidelines.text.cues import written_date
 from guidelines.text.phrases import CHINESE, mentions, plain
+from guidelines.text.values import amounts, times
 
 SMALL = 12  # a count that words such as "both" or "the three of us" give
 FORTNIGHT = 14
+MOST_SCALED = 200  # amounts such as "5万" that are read in the sources; others need a working
 MOST_UNSOURCED_TERMS = 3
 # Time, storage, and length, mass and volume to metric. Powers of ten are units too.
 UNITS = [Decimal(n) for n in (24, 30, 52, 60, 365, 1024, 1440, 3600, 16, 1.8, 2.54, 30.48, 0.3048)]
@@ -46,6 +48,8 @@ class Figures:
     def __init__(self, sources: str, now: datetime, list_lengths: Iterable[int] = ()) -> None:
         self.sources, self.now, self.list_lengths = sources, now, set(list_lengths)
         self.known = numbers.numbers_in(sources) | {Decimal(0), Decimal(now.year)}
+        scaled = [*dict.fromkeys(amounts.SCALED.findall(sources))][:MOST_SCALED]
+        self.known.update(*map(amounts.values_of, scaled))
         self._times: set[str] = set()
         self._add_hours(sources)
         for written in {found[0] for found in ZONED_TIME.finditer(sources)}:
@@ -84,6 +88,7 @@ class Figures:
         for label in map(int, LABEL.findall(text)):
             counted += label == counted + 1
         numbering = set(map(Decimal, range(counted + 1)))
+        text = amounts.SCALED.sub(self._unless_known_amount, text)
         found = numbers.NUMBER.findall(CLOCK.sub(self._unless_known_time, text))
         return [w for w in dict.fromkeys(found) if not self._supports(w, numbering)]
 
@@ -107,6 +112,10 @@ class Figures:
             self.known.add(Decimal(int(hour) % 12 or 12))
             self._times |= {f"{h}:{minute}" for h in (int(hour), int(hour) % 12, int(hour) + 12)}
 
+    def _unless_known_amount(self, amount: re.Match[str]) -> str:
+        """5.5万 and "55 ribu" are what 55,000 says."""
+        return " " if any(map(self.has, amounts.values_of(amount[0]))) else amount[0]
+
     def _unless_known_time(self, time: re.Match[str]) -> str:
         """19:00 is what "7 in the evening" says."""
         hour, minute = int(time[1]), Decimal(time[2] or 0)
@@ -114,6 +123,7 @@ class Figures:
         if is_now and "." not in time[0]:  # 9.41 may be a price
             return ""
         is_known = self.has(Decimal(hour)) or (12 < hour < 24 and self.has(Decimal(hour - 12)))
+        is_known |= hour == 12 and any(mentions(self.plain_sources, word) for word in times.FIXED)
         # 14.30 is a time in Indonesian, and may be a price anywhere.
         is_time = "." not in time[0] or f"{hour}:{time[2]}" in self._times
         return "" if is_known and is_time and self.has(minute) else time[0]

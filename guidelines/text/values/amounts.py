@@ -49,6 +49,13 @@ HAN_NUMBER = re.compile(
     rf"(?<![a-z0-9])负?(?:{DIGITS} ?(?=[{HAN_SCALES}])(?!千[克米瓦])|[{HAN_DIGITS}{HAN_SCALES}几])"
     rf"(?:[0-9{HAN_DIGITS}{HAN_SCALES}几]|[点.](?=[0-9{HAN_DIGITS}]))*"
 )
+# Digits with a multiplier. After digits alone, "m" and "w" are more often metres and watts.
+_MULTIPLIERS = "|".join(w for w, size in SCALES.items() if size >= 1000 and w not in ("m", "w"))
+SCALED = re.compile(
+    rf"(?<![0-9.,]){DIGITS} ?(?:(?:{_MULTIPLIERS})(?![a-z])|"
+    r"(?!千[克米瓦])[千万萬亿億][0-9千百万萬]{0,8})",
+    re.IGNORECASE,
+)
 MEASURE = re.compile(" ?[位个人名元块张件份间晚天台只条次岁斤瓶杯盒套本双箱包桌周年美港]")
 HAN_LEAD = re.compile(r"(?:^|[^\u4e00-\u9fff]|[是成为到要共就转付])$")
 HAN_TAIL = re.compile(r"$|[^\u4e00-\u9fff]|[吧啊呀了的给到]|[就左]")
@@ -103,6 +110,13 @@ def find(text: str, language: str) -> list[Found]:
             value = -value
         found.append(_found(value, match, text))
     return found
+
+
+def values_of(scaled: str) -> set[Decimal]:
+    """What a match of `SCALED` may mean, in any of our languages."""
+    text = scaled.lower().translate(str.maketrans("萬億", "万亿"))
+    found = (one for language in ("en", "id") for one in find(text, language))
+    return {Decimal(str(one.value)) for one in found if one.value is not None}
 
 
 def _found(value: Decimal | None, match: re.Match[str], text: str, is_weak: bool = False) -> Found:
