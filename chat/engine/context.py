@@ -1,6 +1,8 @@
 """How much of a conversation is kept, and shown to a model. Sizes are in characters of JSON."""
 
 import json
+import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +10,17 @@ from pydantic_core import to_json
 
 from chat.engine.trace import HELD, ToolCall
 from chat.engine.values import Message, PastCall
+from guidelines.text.spelling import HAN
 
 RECENT_MESSAGES = 40
 MESSAGES_BUDGET = 16_000
 CALLS_BUDGET = 48_000  # for earlier turns' calls, and as much again for this turn's
 MOST_PAST_CALLS = 60
+LEADING_ROWS = 10  # a service may have put the best first
+MOST_WORDS = 60
+# Chinese has no spaces, so every two characters count as a word.
+TELLING_WORD = re.compile(rf"(?=([{HAN}]{{2}}|(?<![a-z0-9])[a-z0-9]{{3,}}))")
+PICKED = "; rows with the customer's words were kept first"
 
 _encoder = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
 
@@ -35,13 +43,15 @@ def recent(history: Sequence[Message]) -> list[Message]:
     return kept
 
 
-def remembered(earlier: Sequence[PastCall], fresh: Sequence[ToolCall]) -> list[PastCall]:
+def remembered(
+    earlier: Sequence[PastCall], fresh: Sequence[ToolCall], message: str = ""
+) -> list[PastCall]:
     """Past the budget, large old results go first: they are mostly lists that were chosen from."""
     calls = [call.model_copy(update={"turns_ago": call.turns_ago + 1}) for call in earlier]
     calls += [
         PastCall(
             **call.model_dump(include={"tool", "arguments", "status", "refusal", "steps"}),
-            result=(kept := fitted(call.result, CALLS_BUDGET // 2)),
+            result=(kept := fitted(call.result, CALLS_BUDGET // 2, message)),
             is_cut=kept is not call.result,
         )
         for call in fresh
@@ -67,23 +77,36 @@ def shares(sizes: Sequence[int], budget: int) -> int:
     return max(sizes, default=0)
 
 
-def fitted(data: Any, room: int) -> Any:
-    """The data itself if it fits. Otherwise its lists end early, on a whole row, and say so."""
+def fitted(data: Any, room: int, message: str = "") -> Any:
+    """The data itself if it fits. Otherwise its lists lose whole rows, and say so."""
     if size_of(data) <= room:
         return data
     if isinstance(data, dict):
         names = size_of(list(data))
         if names < room // 2:
             most = shares([size_of(value) for value in data.values()], room - names)
-            return {name: fitted(value, most) for name, value in data.items()}
+            return {name: fitted(value, most, message) for name, value in data.items()}
     if isinstance(data, list):
-        rows = []
-        for row in data:
-            if (left := room - size_of(row) - 1) < 0:
+        kept, order = [], _by_worth(data, message)
+        for place in order:
+            if (left := room - size_of(data[place]) - 1) < 0:
                 break
-            rows.append(row)
+            kept.append(place)
             room = left
-        rows = rows or [fitted(data[0], room)]
+        rows = [data[place] for place in sorted(kept)] or [fitted(data[order[0]], room, message)]
         more = len(data) - len(rows)
-        return rows + [f"… ({more} more not shown)"] * bool(more)
+        is_picked = max(kept, default=order[0]) >= len(rows)
+        note = f"… ({more} more not shown{PICKED * is_picked})"
+        return rows + [note] * bool(more)
     return (data if isinstance(data, str) else as_json(data))[:room] + "… (cut short)"
+
+
+def _by_worth(rows: list[Any], message: str) -> list[int]:
+    """Their places: the first few, then those with the message's rarest words, then the rest."""
+    worth = [math.inf if place < LEADING_ROWS else 0 for place in range(len(rows))]
+    texts = [to_json(row, fallback=str).decode().casefold() for row in rows] if message else []
+    for word in set(TELLING_WORD.findall(message.casefold())[:MOST_WORDS]):
+        holding = [place for place, text in enumerate(texts) if word in text]
+        for place in holding:
+            worth[place] += 1 / len(holding)
+    return sorted(range(len(rows)), key=lambda place: -worth[place])

@@ -18,7 +18,7 @@ def next_state(situation: Situation, reply: Reply | None) -> State:
     before, calls = situation.before, situation.trace.tool_calls
     fresh = {call.tool: call.result for call in calls if call.status == "ok"}
     state = State(carried_out=list(before.carried_out), results=_latest(before.results, fresh))
-    state.calls = context.remembered(before.calls, calls)
+    state.calls = context.remembered(before.calls, calls, situation.turn.message)
     state.requests = staff_requests.remembered(situation)
     state.in_force = [rule.key for rule in situation.active + situation.binding]
     if situation.trace.error and not state.in_force:

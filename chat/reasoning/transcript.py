@@ -53,7 +53,9 @@ def _records(situation: Situation) -> dict[str, Any]:
             for number, request in enumerate(before.requests, 1)
         ],
         "calls not made, which waited for the customer": [
-            need.model_dump(include={"tool", "arguments", "missing"}) for need in before.needs
+            need.model_dump(include={"tool", "arguments", "missing"})
+            for need in before.needs
+            if not any(call.tool == need.tool and call.status == "ok" for call in situation.calls)
         ],
     }
 
@@ -107,6 +109,6 @@ def _call(situation: Situation, call: ToolCall, room: int = context.CALLS_BUDGET
 
 
 def _fitted(situation: Situation, name: str, data: Any, room: int) -> Any:
-    if (kept := context.fitted(data, room)) is not data:
+    if (kept := context.fitted(data, room, situation.turn.message)) is not data:
         situation.warn(notice("data_cut", "The model saw only a part of “%(name)s”.", name=name))
     return kept

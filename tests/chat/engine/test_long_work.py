@@ -323,3 +323,30 @@ def test_a_turn_that_has_made_a_change_is_not_abandoned(library, model):
     turns = send_while(library, model, "Check", "Renew L7", "thanks")
 
     assert [turn.given["message"] for turn in turns] == ["Renew L7", "thanks"]
+
+
+def test_rows_with_the_customers_words_outlast_the_others(library, model, service):
+    rows = [{"id": f"BK-{n}", "branch": "Leeds" if n % 10 else "万柳"} for n in range(1000, 4000)]
+    service.routes["/loan"] = {"copies": rows}
+    chat = library()
+    model.rounds = [[call("loan", loan_id="L7")]]
+
+    chat.say("Renew L7, copy BK-3777. 万柳有吗")
+
+    assert all(f'"BK-{n}"' in last_prompt(model) for n in (1001, 3777, 3990))
+    assert '"BK-3991"' not in last_prompt(model)
+    chat.say("Thanks")
+    assert '"BK-3777"' in last_prompt(model)
+
+
+def test_a_call_that_has_been_made_is_no_longer_listed_as_waiting(library, model, service):
+    chat = library()
+    model.rounds = [[call("renew")]]
+    chat.say("Renew my loan")
+    model.rounds = [[call("renew", loan_id="L7")]]
+
+    chat.say("It is L7")
+
+    assert chat.runs_of("renew") == [{"loan_id": "L7"}]
+    assert any("calls not made" in request.user for request in model.asked("Match"))
+    assert "calls not made" not in model.asked("Check")[-1].user
