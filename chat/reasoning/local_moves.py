@@ -159,6 +159,14 @@ class _Answering:
         return self._takes_words(other_subject=False) and not self._asks
 
     @property
+    def _wants_a_yes(self) -> bool:
+        """Staff may draw one plain arrow out of "Is that right?", and never think of a no."""
+        said = [m.text for m in self.situation.turn.history[-1:] if m.role == "agent"]
+        is_plain = len(self.ways) == 1 and self.ways[0].is_unconditional and not self.hearing.asked
+        sums_up = is_plain and bool(self.progress.answers) and self.progress.asked
+        return bool(sums_up) and any(cues.ASKS_TO_CONFIRM.search(text) for text in said)
+
+    @property
     def _asks(self) -> bool:
         return phrases.is_question(self.message) or bool(cues.REQUEST.search(self.message))
 
@@ -188,7 +196,7 @@ class _Answering:
             return Reading(back, True)
         if phrases.is_unsure(message) and not (other_subject or refusal):
             ways = [way for way in self.ways if any(map(phrases.is_unsure, _samples(way)))]
-            if ways or hearing.asked or self.graph.confirms(self.here):
+            if ways or hearing.asked or self.graph.confirms(self.here) or self._wants_a_yes:
                 return Reading(self._along(ways[0]) if ways else self.stay, True)
         if refusal and not (other_subject and forbids) and (move := self._declining()):
             return Reading(move, True)
@@ -304,6 +312,8 @@ class _Answering:
     def _declining(self) -> Move | None:
         if self.situation.declined:
             return self.stay
+        if self._wants_a_yes:
+            return replace(self.stay, leave=True)
         harmless = [way for way in self.ways if not self.graph.leads_to_change(way)]
         confirming = len(harmless) < len(self.ways) and self.here not in self.questions.named
         if way := self._negative() or self._likeliest(harmless if confirming else []):

@@ -27,6 +27,17 @@ OTHER_UNIT = re.compile(
     r" ?(?:%|(?:min|hour|day|week|month|year|time|menit|jam|hari|tahun|kali)|"
     r"分钟|个?小时|[天岁次年])"
 )
+LENGTHS_OF_TIME = [
+    rf"(?:(?<![a-z])(?:{latin})(?![a-z])|{chinese})"
+    for latin, chinese in [
+        ("min(?:ute)?s?|menit", "分钟"),
+        ("h(?:ou)?rs?|jam", "个?(?:小时|钟头)"),
+        ("days?|nights?|hari|malam", "[天晚]"),
+        ("weeks?|wks?|minggu|pekan", "周|个?(?:星期|礼拜)"),
+        ("months?|bulan", "个月"),
+        ("years?|yrs?|tahun", "年"),
+    ]
+]
 COUNTED = re.compile(r" ?([^\W\d]+)")
 FOR = re.compile(r"\b(?:for|untuk|buat|of|we are|we're) $")
 # What customers call an answer of each kind, whatever staff have named it.
@@ -130,12 +141,24 @@ class Hearing:
 
     def _find(self, name: str) -> list[Found]:
         found = self.words.find(self.questions.schemas[name], is_asked=name in self.asked)
+        found = [replace(f, value=None) if self._in_other_unit(name, f) else f for f in found]
         fitting = ([r for r in f.readings if not self.questions.fault(name, r)] for f in found)
         # Where only evenings are taken, "at 7" is 19:00.
         return [
             replace(each, value=fits[0]) if len(fits) == 1 else each
             for each, fits in zip(found, fitting, strict=True)
         ]
+
+    def _in_other_unit(self, name: str, found: Found) -> bool:
+        """ "3 months" is no answer to "How many weeks?"."""
+        after = self.words.lower[found.end :].lstrip(" -")
+        given = next((unit for unit in LENGTHS_OF_TIME if re.match(unit, after)), None)
+        if found.kind != "number" or not given:
+            return False
+        last = self.situation.turn.history[-1:] if name in self.asked else []
+        question = lower(" ".join([name.replace("_", " "), *(message.text for message in last)]))
+        asked = [unit for unit in LENGTHS_OF_TIME if re.search(unit, question)]
+        return bool(asked) and given not in asked
 
     def readings(self, name: str) -> list[str]:
         """What the message may have meant for an answer that it left open."""

@@ -1,6 +1,6 @@
 // Joins the drawing, its canvas, the panel, the toolbar and the keyboard.
 import { Canvas } from "./canvas.js";
-import { Drawing } from "./drawing.js";
+import { Drawing, START } from "./drawing.js";
 import { Panel } from "./panel.js";
 import { checker } from "./problems.js";
 import { guardUnsavedWork } from "./saving.js";
@@ -22,7 +22,7 @@ const panel = new Panel(root.querySelector(".journey-panel"), drawing, { editabl
 const check = checker(root, drawing, canvas);
 const isFull = () => drawing.graph.states.length >= Number(root.dataset.mostSteps);
 
-function add(kind, after = drawing.selected) {
+function add(kind, after = drawing.selected ?? (drawing.graph.states.length ? null : START)) {
   if (isFull()) return;
   drawing.addStep(kind, after);
   panel.focus();
