@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice, product
 
+from django.utils.text import Truncator
+
 from agentsite.bundles.parsed import Parsed
 from guidelines.contents import Contents
 from guidelines.errors import Problem, Refused
@@ -21,6 +23,7 @@ from guidelines.writes.keys import key_from
 from guidelines.writes.replies import own_reply_key, with_reply
 
 MOST_DOUBTS = 50
+LONGEST_BUTTON = 100
 _RETYPED = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\ufeff")
 
 
@@ -36,16 +39,19 @@ def parse(sheet: Sheet, slug: str, draft: Draft | None) -> Parsed:
         except Refused as refused:
             raise FileError([("", str(refused))]) from None
     contents = contents_of(agent, draft)
-    keys = _keys(sheet.rows, contents)
-    notices = sheet.notices + _unify_domains(sheet.rows, contents)
-    if "action" not in sheet.columns:
+    rows = [row for row in sheet.rows if not sheet.holds_questions or row.values["reply"]]
+    keys = _keys(rows, contents)
+    notices = sheet.notices + _unify_domains(rows, contents)
+    if sheet.holds_questions:
         notices += islice(_doubtful_answers(sheet.rows), MOST_DOUBTS)
     stored = contents.many("guidelines", keys)
     replies = contents.many(
         "canned_responses", {key for rule in stored.values() for key in rule.canned_responses}
     )
     numbers: dict[Ref, int] = {}
-    for row, key in zip(paced(sheet.rows), keys, strict=True):
+    for row, key in zip(paced(rows), keys, strict=True):
+        if sheet.holds_questions:
+            row.values.update(_as_button(row.values["condition"], stored.get(key)))
         try:
             own = _changes(row, key, stored.get(key), replies)
         except Refused as refused:
@@ -74,16 +80,29 @@ def _doubtful_answers(rows: list[Row]) -> Iterator[str]:
     first_rows: dict[str, int] = {}
     for row in rows:
         if not row.values["reply"]:
-            yield notice("sheet_no_answer", "Row %(row)s has no answer.", row=row.number)
+            yield notice(
+                "sheet_no_answer", "Row %(row)s has no answer, and is left out.", row=row.number
+            )
             continue
         first = first_rows.setdefault(_folded(row.values["condition"]), row.number)
         if first != row.number:
             yield notice(
                 "sheet_question_twice",
-                "Rows %(first)s and %(row)s have the same question. Both are kept.",
+                "Rows %(first)s and %(row)s have the same question. Customers get both answers.",
                 first=first,
                 row=row.number,
             )
+
+
+def _as_button(question: str, stored: GuidelineSpec | None) -> dict[str, str]:
+    """A rule needs words for its button, or it is never offered when the agent is unsure."""
+    if stored and stored.label not in ("", _on_button(stored.condition)):
+        return {}
+    return {"label": _on_button(question)}
+
+
+def _on_button(question: str) -> str:
+    return Truncator(" ".join(question.split())).chars(LONGEST_BUTTON)
 
 
 def _changes(

@@ -42,6 +42,7 @@ class Sheet:
     rows: list[Row]
     columns: list[str]
     notices: list[str]  # what was left out
+    holds_questions: bool = False  # its conditions are in customers' words, and it has no actions
 
 
 def read_delimited(text: str) -> Sheet:
@@ -163,7 +164,8 @@ class _Table:
             self.problems += error.problems
         if self.problems:
             raise FileError(self.problems)
-        return Sheet(found, list(self.positions), self.notices)
+        asks = self._heading("condition") != "condition" and "action" not in self.positions
+        return Sheet(found, list(self.positions), self.notices, asks)
 
     def _is_filler(self, cells: Sequence[Cell]) -> bool:
         """Whether the row repeats the header, or holds only remarks in columns left out."""

@@ -73,7 +73,11 @@ def spend(steps: int = 1) -> None:
     meter.steps += steps
     if meter.steps > MOST_STEPS:
         raise TooMuchWork(
-            notice("too_many_steps", "This takes more than %(n)s steps.", n=f"{MOST_STEPS:,}")
+            notice(
+                "too_many_steps",
+                "This takes more than %(n)s steps, as a loop inside a loop over many rows does.",
+                n=f"{MOST_STEPS:,}",
+            )
         )
     if time.monotonic() > meter.next_look:  # the processor's clock is slower to read
         if (left := MOST_SECONDS - (time.thread_time() - meter.began)) <= 0:

@@ -36,6 +36,8 @@ from guidelines.text.outline import on_lines
 from guidelines.translation import shown
 from guidelines.writes import Change, write
 
+SAMPLE_ROWS = 20  # of each list: enough to show its fields
+
 TICKET = "tool_trial"
 
 
@@ -81,11 +83,18 @@ def _held(ruling: Ruling, situation: Situation, tool: ToolSpec) -> ToolCall | No
     return ToolCall(tool=tool.key, status="refused", detail=detail, refusal=refusal)
 
 
+def _first_rows(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {name: _first_rows(part) for name, part in data.items()}
+    return [*map(_first_rows, data[:SAMPLE_ROWS])] if isinstance(data, list) else data
+
+
 def _shown(call: ToolCall) -> dict[str, Any]:
     result = json.dumps(call.result, ensure_ascii=False, indent=2) if call.status == "ok" else ""
     return {
         "call": call,
         "result": result,
+        "sample": json.dumps(_first_rows(call.result), ensure_ascii=False),
         "outline": result and on_lines(call.result),
         "steps": [_shown(step) for step in call.steps],
     }

@@ -43,6 +43,18 @@ def test_a_fault_is_named_in_the_sheets_own_terms(text, problem):
 
 def test_a_missing_answer_and_a_repeated_question_are_pointed_out():
     assert read("Question,Answer\nSHIPPING,\nHours?,Nine\nhours,Ten").parsed.notices == [
-        "Row 2 has no answer.",
-        "Rows 3 and 4 have the same question. Both are kept.",
+        "Row 2 has no answer, and is left out.",
+        "Rows 3 and 4 have the same question. Customers get both answers.",
     ]
+
+
+def test_a_question_becomes_its_button_unless_staff_have_worded_one():
+    read("Q,A\nHours?,Nine\nParking?,Yes\nRETURNS,").save(actor=None)
+    Guideline.objects.filter(condition="Parking?").update(label="Where to park")
+    read("Q,A\nhours,Ten\nParking?,No").save(actor=None)
+    assert set(Guideline.objects.values_list("label", flat=True)) == {"hours", "Where to park"}
+
+
+def test_a_condition_in_staffs_words_is_not_shown_to_customers():
+    read("condition,reply\nThe customer is a VIP,Welcome").save(actor=None)
+    assert Guideline.objects.get().label == ""

@@ -375,3 +375,15 @@ def test_spelling_has_no_vote_on_a_message_in_another_language(shop, message, co
     ]
 
     assert np.allclose(*votes, atol=1e-4) != counts
+
+
+def test_rules_without_examples_do_not_bury_the_nearest_in_another_language():
+    bikes = [f"{kind} {size}" for kind in ("Heron", "Otter", "Gecko") for size in ("Volt", "Fold")]
+    topics = ["weight", "maximum load", "daily rental price", "weekend rental price"]
+    rules = [rule(f"The customer asks about the {t} of the {b}") for t in topics for b in bikes]
+    deposit = rule("The customer asks about the deposit", "Do I need a deposit?")
+    query = read_message("押金多少？周六几点关门？")
+
+    *others, own = rank(query, embed(query.texts), [*rules, deposit])
+
+    assert sum(fit.score > own.score for fit in others) < 8
