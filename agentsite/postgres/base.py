@@ -33,7 +33,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         """For a query that is made again and again, which the server then plans only once."""
         self.ensure_connection()
         usual = self.connection.cursor_factory
-        self.connection.cursor_factory = base.ServerBindingCursor
+        self.connection.cursor_factory = base.ServerBindingCursor  # type: ignore[attr-defined]
         try:
             return self.cursor()
         finally:

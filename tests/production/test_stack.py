@@ -176,7 +176,7 @@ def test_wake_ups_cross_redis(stack, settings):
         }
     }
     rung, relay = [], Relay()
-    listening = loop.submit(relay.listen_for_ever(rung.append))
+    listening = loop.submit(relay.listen_for_ever(lambda topic, progress: rung.append(topic)))
     try:
         wait_until(lambda: relay.is_listening, 60)
         with socket(stack.web[0]) as customer:

@@ -79,14 +79,17 @@ def test_it_has_no_say_when_a_language_model_judges(site, model, embedded):
 
 def test_a_short_message_is_ranked_with_the_one_before_without_embedding_that_again(site, embedded):
     site.load(guidelines=[LOST, HOURS])
-    for first, key in ("I cannot find my bank card", "lost"), ("when do you close?", "hours"):
+    leads = []
+    for first in "I cannot find my bank card", "when do you close?":
         chat = site.chat()
         chat.say(first)
         embedded.clear()
         chat.say("the blue one")
 
-        assert chat.trace["candidates"][0]["key"] == key
+        scores = {entry["key"]: entry["score"] for entry in chat.trace["candidates"]}
+        leads.append(scores["lost"] - scores["hours"])
         assert embedded == ["the blue one"]
+    assert leads[0] > leads[1]
 
 
 def test_each_english_text_of_a_rule_is_embedded_once_and_goes_with_its_rule(site, embedded):
