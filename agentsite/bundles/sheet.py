@@ -102,7 +102,8 @@ def _as_button(question: str, stored: GuidelineSpec | None) -> dict[str, str]:
 
 
 def _on_button(question: str) -> str:
-    return Truncator(" ".join(question.split())).chars(LONGEST_BUTTON)
+    line = "".join(filter(str.isprintable, " ".join(question.split())))
+    return Truncator(line).chars(LONGEST_BUTTON)
 
 
 def _changes(
