@@ -88,7 +88,7 @@ def _doubtful_answers(rows: list[Row]) -> Iterator[str]:
         if first != row.number:
             yield notice(
                 "sheet_question_twice",
-                "Rows %(first)s and %(row)s have the same question. Customers get both answers.",
+                "Rows %(first)s and %(row)s have the same question. Both are kept, so delete one.",
                 first=first,
                 row=row.number,
             )

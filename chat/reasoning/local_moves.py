@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from chat.engine.journey_offers import Move, Offer
 from chat.engine.journeys.answers import Hearing
@@ -158,13 +159,13 @@ class _Answering:
         """Words that ask for nothing, in reply to a question that wants free text."""
         return self._takes_words(other_subject=False) and not self._asks
 
-    @property
+    @cached_property
     def _wants_a_yes(self) -> bool:
         """Staff may draw one plain arrow out of "Is that right?", and never think of a no."""
-        said = [m.text for m in self.situation.turn.history[-1:] if m.role == "agent"]
+        said = "".join(m.text for m in self.situation.turn.history[-1:] if m.role == "agent")
         is_plain = len(self.ways) == 1 and self.ways[0].is_unconditional and not self.hearing.asked
-        sums_up = is_plain and bool(self.progress.answers) and self.progress.asked
-        return bool(sums_up) and any(cues.ASKS_TO_CONFIRM.search(text) for text in said)
+        is_closed = phrases.is_question(said) and not cues.ASKS_FOR_MORE.search(said)
+        return is_plain and is_closed and self.questions.sums_up(said, self.progress)
 
     @property
     def _asks(self) -> bool:
@@ -181,6 +182,8 @@ class _Answering:
             return Reading(move, hearing.corrects or bare)
         if hearing.fault and (hearing.corrects or hearing.is_only_values) and not hearing.values:
             return Reading(self.stay, True)  # "no, yesterday" is told why not, and declines nothing
+        if hearing.is_in_other_unit and phrases.is_brief(message) and not asks:
+            return Reading(self.stay, True)
         refusal = phrases.is_refusal(message)
         forbids = refusal and not phrases.opens_with_no(message)
         meant = bare or not other_subject or hearing.corrects or (self.is_answered and not asks)
@@ -218,7 +221,8 @@ class _Answering:
         return Reading(self._along(way)) if way else None
 
     def _for_any_answer(self) -> list[Transition]:
-        return [way for way in self.ways if way.is_unconditional or way.is_computed]
+        ways = [] if self._wants_a_yes else self.ways
+        return [way for way in ways if way.is_unconditional or way.is_computed]
 
     def _asks_anew(self) -> bool:
         """Asking for the journey again is no answer, unless it is also much like the answers."""
@@ -238,7 +242,7 @@ class _Answering:
 
     def _only_way(self) -> Transition | None:
         """One arrow, for "the customer names an item", with no examples to compare with."""
-        if len(self.ways) != 1 or _samples(self.ways[0]) or self.hearing.asked:
+        if len(self.ways) != 1 or _samples(self.ways[0]) or self.hearing.asked or self._wants_a_yes:
             return None
         tools = self.situation.basics.tools
         ahead = (self.graph.states.get(key) for key in self.graph.reachable([self.here]))
@@ -275,7 +279,7 @@ class _Answering:
 
     def _agreeing(self) -> list[Transition]:
         ways = [way for way in self.ways if any(map(phrases.is_yes, _samples(way)))]
-        ways += [way for way in self.ways if self.graph.leads_to_change(way)]
+        ways += [way for way in self.ways if self._wants_a_yes or self.graph.leads_to_change(way)]
         return sorted(ways, key=lambda way: not _mostly(_opens_with_yes, way))
 
     def _loosely_agreed(self) -> Move | None:

@@ -67,8 +67,8 @@ NEGATION = re.compile(_whole("NEGATION"))
 SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
 CLAUSE_END = _pattern(rf",\s|[，、]|{_whole('CONJUNCTION')}")
 QUESTION = _pattern(f"[?？]|{_whole('QUESTION')}")
-# In the agent's own words, as their last sentence.
-ASKS_TO_CONFIRM = _pattern(rf"{_whole('ASKS_TO_CONFIRM')}[^.!?。！？]*[?？]\W*$")
+# The agent's closing question, to which a no means that all is well: "Anything else?"
+ASKS_FOR_MORE = _pattern(rf"{_whole('ASKS_FOR_MORE')}[^.!?。！？]*[?？]\W*$")
 REQUEST = _pattern(f"[?？]|{_whole('REQUEST')}")
 # A fragment that borrows its question from the message before: "and on Sundays?"
 FOLLOW_UP = _pattern(

@@ -133,10 +133,7 @@ FORMAT_HINT = r"e\.g|such as|like|for example|formatted|(?:(?:in|as) )?(?:the fo
 ARTICLE = "(?:the|an?)"
 NEGATION = "no|nope|nah|not|never|(?:don|can|won) ?t|cannot|do not|wait|hold on"
 QUESTION = "what|how|which"
-ASKS_TO_CONFIRM = (
-    "(?:that|this|it|all|everything|details?) (?:(?:look|sound)s? )?(?:right|correct|ok|okay|good)|"
-    "confirm|shall i|should i|go ahead"
-)
+ASKS_FOR_MORE = "any|anything|else"
 REQUEST = "please|i (?:want|need|would like)|i.d like|(?:can|could) you"
 CONJUNCTION = "and(?: also| then)?|by the way"
 

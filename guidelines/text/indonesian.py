@@ -105,7 +105,7 @@ INSTRUCTS = "^(?:(?:hanya|jangan|selalu) )?(?:gunakan|pakai|panggil|tanyakan)"
 FORMAT_HINT = "misal(?:nya)?|contoh(?:nya)?|seperti|(?:dalam |dengan |ber)?format"
 NEGATION = "tidak|nggak|gak|jangan|bukan|belum"
 QUESTION = "apa|berapa"
-ASKS_TO_CONFIRM = "benar|betul|sesuai|konfirmasi|lanjut(?:kan)?|setuju"
+ASKS_FOR_MORE = "ada|lain(?:nya)?|lagi"
 REQUEST = "tolong|mohon|mau|ingin"
 CONJUNCTION = "dan(?: juga)?|lalu|terus|serta|sekalian"
 

@@ -149,6 +149,11 @@ class Hearing:
             for each, fits in zip(found, fitting, strict=True)
         ]
 
+    @property
+    def is_in_other_unit(self) -> bool:
+        names = self.asked & self.questions.schemas.keys()
+        return any(self._in_other_unit(name, found) for name in names for found in self._find(name))
+
     def _in_other_unit(self, name: str, found: Found) -> bool:
         """ "3 months" is no answer to "How many weeks?"."""
         after = self.words.lower[found.end :].lstrip(" -")

@@ -7,6 +7,7 @@ from typing import Any
 from chat.engine.extraction import Words, is_recognisable, kind_of, only_value
 from chat.engine.schemas import types_of
 from chat.engine.situation import Situation
+from chat.engine.values import Progress
 from guidelines.specs import ToolSpec
 from guidelines.text import phrases
 from guidelines.text.values.free_text import is_for_a_name
@@ -114,6 +115,21 @@ class Questions:
     def is_polar(self, name: str) -> bool:
         """A yes or no, which is good only for the question that was just put."""
         return any(phrases.is_yes(str(o)) for o in self.schemas.get(name, {}).get("enum", []))
+
+    def sums_up(self, said: str, progress: Progress) -> bool:
+        """Whether these words are the journey's last question, and repeat its answers."""
+        graph, given = self.graph, self.declared.keys() & progress.answers.keys()
+        here = progress.path[-1]
+        ahead = set(graph.reachable([here])) - {here}
+        if any(graph.kind(key) == "chat" and not graph.is_last(key) for key in ahead):
+            return False
+        shown = sum(
+            self.declared[name].kind in ("date", "time", "amount")  # filters reword these
+            or phrases.plain(str(progress.answers[name])) in phrases.plain(said)
+            for name in given
+        )
+        has_change = any(map(graph.changes_data, [*progress.path, *ahead]))  # that has its own yes
+        return shown >= min(2, len(given)) > 0 and not has_change
 
     def is_personal(self, name: str) -> bool:
         return kind_of(self.schemas.get(name, {})) in ("email", "phone") or is_for_a_name(name)

@@ -44,7 +44,7 @@ def test_a_fault_is_named_in_the_sheets_own_terms(text, problem):
 def test_a_missing_answer_and_a_repeated_question_are_pointed_out():
     assert read("Question,Answer\nSHIPPING,\nHours?,Nine\nhours,Ten").parsed.notices == [
         "Row 2 has no answer, and is left out.",
-        "Rows 3 and 4 have the same question. Customers get both answers.",
+        "Rows 3 and 4 have the same question. Both are kept, so delete one.",
     ]
 
 

@@ -13,7 +13,15 @@ def hire(site):
         ways = [{"from": path[n], "to": path[n + 1]} for n in range(len(path) - 1)]
         journey = {"key": "hire", "title": "Hire", "examples": ["I want to hire a trailer"]}
         site.load(
-            canned_responses=[{"key": key, "template": text} for key, text in words.items()],
+            canned_responses=[{"key": key, "template": text} for key, text in words.items()]
+            + [{"key": "price", "template": "It costs 90."}],
+            guidelines=[
+                {"key": "price", "condition": "The customer asks what a month costs"}
+                | {
+                    "examples": ["price for 2 months", "两个月多少钱"],
+                    "canned_responses": ["price"],
+                }
+            ],
             journeys=[journey | {"states": states, "transitions": ways}],
         )
         chat = site.chat()
@@ -29,7 +37,8 @@ def hire(site):
         ("{{ journey.length }} weeks. Is that right?", "no"),
         ("Shall I reserve it for {{ journey.length }} weeks?", "no, don't book it"),
         ("租 {{ journey.length }} 周，对吗？", "不对"),
-        ("{{ journey.length }} minggu. Sudah benar?", "tidak"),
+        ("{{ journey.length }} 周，您看这样行不行？", "先不用了"),
+        ("{{ journey.length }} minggu. Saya catat sekarang ya?", "tidak"),
     ],
 )
 def test_a_no_to_the_summary_does_not_go_on(hire, summary, refusal):
@@ -39,15 +48,22 @@ def test_a_no_to_the_summary_does_not_go_on(hire, summary, refusal):
     assert chat.say("yes") != "Reserved."
 
 
-def test_doubt_keeps_its_place_and_a_yes_goes_on(hire):
+@pytest.mark.parametrize(
+    "unclear", ["hmm, not sure", "that's too expensive", "I need to ask my wife first", "我再想想"]
+)
+@pytest.mark.parametrize("yes", ["yes", "yes, I suppose that could do"])
+def test_anything_unclear_keeps_its_place_and_a_yes_goes_on(hire, unclear, yes):
     chat = hire()
     chat.say("3")
-    assert "Is that right?" in chat.say("hmm, not sure")
-    assert chat.say("yes") == "Reserved."
+    assert "Is that right?" in chat.say(unclear)
+    assert chat.say(yes) == "Reserved."
 
 
-def test_a_no_to_another_question_takes_the_plain_arrow(hire):
-    chat = hire("I can confirm {{ journey.length }} weeks. Anything else?")
+@pytest.mark.parametrize(
+    "question", ["{{ journey.length }} weeks it is. Anything else?", "Have you hired before?"]
+)
+def test_a_no_to_another_question_takes_the_plain_arrow(hire, question):
+    chat = hire(question)
     chat.say("3")
     assert chat.say("no") == "Reserved."
 
@@ -63,5 +79,6 @@ def test_a_no_to_another_question_takes_the_plain_arrow(hire):
 )
 def test_a_length_in_another_unit_is_asked_again(hire, asks, other, same):
     chat = hire(asks=asks)
-    assert asks in chat.say(other)
+    reply = chat.say(other)
+    assert asks in reply and "90" not in reply
     assert chat.say(same).startswith("3 weeks.")
