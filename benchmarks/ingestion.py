@@ -6,11 +6,13 @@ Usage: python -m benchmarks.ingestion [--pages 1000]. Memory is read from /proc,
 import argparse
 import random
 import re
+import sqlite3
 import statistics
 import tempfile
 import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from tests.support.documents import pdf
@@ -41,7 +43,8 @@ def manual(pages: int) -> bytes:
 
 def upload(server: Server, pages: int, data: bytes) -> tuple[float, float]:
     """Seconds until it is saved, and until all of it is indexed."""
-    agent = re.search(r'value="(\d+)"[^>]*>Shop', server.http.get(ADD).text)[1]
+    with closing(sqlite3.connect(server.folder / "data/agentsite.sqlite3")) as database:
+        [[agent]] = database.execute("SELECT id FROM guidelines_agent WHERE slug = 'shop'")
     form = {"agent": agent, "csrfmiddlewaretoken": server.http.cookies["csrftoken"]}
     began = time.perf_counter()
     file = {"file": (f"manual-{pages}.pdf", data)}
