@@ -233,7 +233,10 @@ def test_the_python_client_chats_and_hands_off(server):
     sessions = client.sessions
     assert "shop" in [agent.id for agent in client.agents.list()]
     assert client.agents.retrieve("shop").name == "Shop assistant"
-    assert client.customers.retrieve("ana").metadata == {"email": "ana@shop.example"}
+    # Other tests give this server further agents with an Ana.
+    of_shop = {"additional_query_parameters": {"agent_id": "shop"}}
+    ana = client.customers.retrieve("ana", request_options=of_shop)
+    assert ana.metadata == {"email": "ana@shop.example"}
     assert "ana" in [customer.id for customer in client.customers.list()]
 
     id = sessions.create(agent_id="shop", customer_id="ana", metadata={"a": 1}, title="T").id
