@@ -92,6 +92,16 @@ def test_a_short_message_is_ranked_with_the_one_before_without_embedding_that_ag
     assert leads[0] > leads[1]
 
 
+def test_the_message_before_can_decide_which_rule_is_first(site):
+    site.load(guidelines=[LOST, HOURS])
+    for first, key in ("I cannot find my bank card", "lost"), ("when do you close?", "hours"):
+        chat = site.chat()
+        chat.say(first)
+        chat.say("since yesterday")
+
+        assert chat.trace["candidates"][0]["key"] == key
+
+
 def test_each_english_text_of_a_rule_is_embedded_once_and_goes_with_its_rule(site, embedded):
     terms = [{"name": "Gold card", "description": "The card for our best customers"}]
     site.load(guidelines=[LOST, REFUND, COMPLAINT], glossary=terms)
