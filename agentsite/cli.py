@@ -8,7 +8,9 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
-    gc.set_threshold(20_000, 20, 20)  # or collecting takes a third of a command's start
+    # Or collecting takes a third of a command's start, and much of a turn: that makes thousands
+    # of short-lived objects, and each open socket keeps hundreds.
+    gc.set_threshold(20_000, 20, 20)
     try:
         import agentsite.settings  # noqa: F401  (Django would hide why settings cannot load)
 

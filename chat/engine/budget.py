@@ -20,7 +20,11 @@ def tokens_of(rule: GuidelineSpec) -> float:
     return TOKENS_AROUND + plain / 5 + (len(rule.condition) - plain) * 0.85
 
 
+def usually_fit(count: int, budget: int) -> bool:
+    return count * USUAL <= budget
+
+
 def fits_whole(rules: Collection[GuidelineSpec], budget: int) -> bool:
     """A rulebook of no more rules than usually fit is not cut for being wordy, within reason."""
-    is_short = len(rules) * USUAL <= budget
+    is_short = usually_fit(len(rules), budget)
     return tokens(rules) <= budget * (STRETCH if is_short else 1)

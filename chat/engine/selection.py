@@ -78,8 +78,7 @@ class Selection:
         return [
             candidate
             for candidate in candidates
-            if not candidate.rule.only_if
-            or only_if.is_worth_matching(situation, candidate.rule, understands=understands)
+            if only_if.is_worth_matching(situation, candidate.rule, understands=understands)
         ]
 
     @property
@@ -261,12 +260,11 @@ class Selection:
         with situation.timed("resolve"):
             await self._load_related(applying)
             rules = {k: rule for k, rule in self.rules.items() if only_if.allows(situation, rule)}
-            done = self.rules.keys() & situation.before.carried_out
             result = resolve(
                 [key for key in applying if key in rules],
                 rules,
                 situation.basics,
-                spent={key for key in done if self._is_spent(self.rules[key])},
+                spent={key for key, rule in self.rules.items() if self._is_spent(rule)},
                 # What a journey requires is checked when it starts, not at every step.
                 begun={JOURNEY_PREFIX + key for key in situation.before.journeys},
             )

@@ -53,8 +53,8 @@ async def widen(
 
 async def texts_to_search(situation: Situation, rulebook: Rulebook) -> tuple[str, ...]:
     """What `widen` will search with, if the rulebook is likely too large to be shown whole."""
-    room = situation.basics.condition_tokens
-    is_large = room and await rulebook.count_rules(situation.turn.domain) * budget.USUAL > room
+    domain, room = situation.turn.domain, situation.basics.condition_tokens
+    is_large = room and not budget.usually_fit(await rulebook.count_rules(domain), room)
     return tuple(weighted_texts(situation.turn)) if is_large else ()
 
 

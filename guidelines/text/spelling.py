@@ -40,13 +40,17 @@ def read_spelling(text: str) -> Spelling:
     return Spelling(
         key=" ".join(found) or text.strip(),
         length=count_words(found),
-        stems=frozenset(word[:STEM] for word in words),
+        stems=_stems(words),
         grams=counts.astype(np.int8),
     )
 
 
 def read_stems(text: str) -> frozenset[str]:
-    return frozenset(word[:STEM] for word in _without_figures(split_words(text)))
+    return _stems(_without_figures(split_words(text)))
+
+
+def _stems(words: list[str]) -> frozenset[str]:
+    return frozenset(word[:STEM] for word in words)
 
 
 def _without_figures(words: list[str]) -> list[str]:

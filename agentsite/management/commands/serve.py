@@ -57,8 +57,6 @@ class Command(PreparedCommand):
         connection.close()  # this thread becomes the event loop, and never uses it again
         # What is loaded by now stays, so the collector need not pause turns to look through it.
         gc.freeze()
-        # A turn makes thousands of short-lived objects, and each open socket keeps hundreds.
-        gc.set_threshold(20_000, 20, 20)
         Server(
             application, host, port, ready=lambda: self._announce(address, slugs, has_model)
         ).run()

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from guidelines.text import numbers
+from guidelines.text.scripts import simplified
 from guidelines.text.values.found import END, START, Found, without
 
 LARGEST = 10**15
@@ -114,7 +115,7 @@ def find(text: str, language: str) -> list[Found]:
 
 def values_of(scaled: str) -> set[Decimal]:
     """What a match of `SCALED` may mean, in any of our languages."""
-    text = scaled.lower().translate(str.maketrans("萬億", "万亿"))
+    text = simplified(scaled.lower())
     found = (one for language in ("en", "id") for one in find(text, language))
     return {Decimal(str(one.value)) for one in found if one.value is not None}
 
